@@ -1,0 +1,33 @@
+"""What the benchmarks share: where the data is, one-thread timing and Markdown output.
+
+Import it before NumPy, so that the thread limits hold.
+"""
+
+import os
+import time
+from pathlib import Path
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = Path(os.environ.get("STARSIEVE_SHARED", ROOT.parent / "shared"))
+
+
+def best_time(function, repeats=5):
+    """The least wall time of several calls, in seconds, after one call to warm up."""
+    function()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def print_table(header, rows):
+    print("| " + " | ".join(header) + " |")
+    print("|" + "---|" * len(header))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()

@@ -1,0 +1,47 @@
+"""Classes of variable star from light curves, and the columns that matter in wide tables."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from starsieve.curves import LightCurves, read_curves
+    from starsieve.errors import StarsieveError
+    from starsieve.model import Model, Recipe, classify, load_model, train
+    from starsieve.tables import Table, read_table
+
+# Names are imported on first use, so that `starsieve --help` pays for none of them.
+_HOMES = {
+    "curves": ("LightCurves", "read_curves"),
+    "errors": ("StarsieveError",),
+    "model": ("Model", "Recipe", "classify", "load_model", "train"),
+    "tables": ("Table", "read_table"),
+}
+_PACKAGES = ("classifiers", "ensembles", "evaluation", "features", "period", "selection", "survey")
+
+__all__ = [
+    "LightCurves",
+    "Model",
+    "Recipe",
+    "StarsieveError",
+    "Table",
+    "classify",
+    "load_model",
+    "read_curves",
+    "read_table",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"starsieve.{name}")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"starsieve.{home}"), name)
+    raise AttributeError(f"module 'starsieve' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_PACKAGES])

@@ -1,0 +1,3 @@
+from starsieve.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Meta-estimators, one method a file."""

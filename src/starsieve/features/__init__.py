@@ -1,0 +1,1 @@
+"""Named feature groups and sets."""

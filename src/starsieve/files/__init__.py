@@ -1,0 +1,1 @@
+"""Walk folders and archives, decompress, decode text, write atomically."""

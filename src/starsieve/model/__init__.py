@@ -1,0 +1,1 @@
+"""Recipes, training, the .sieve file and the bundled model."""

@@ -1,0 +1,1 @@
+"""Big runs: partitions, resume, local cores or Dask, downloads."""

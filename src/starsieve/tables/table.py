@@ -1,0 +1,57 @@
+"""A table of rows and feature columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from starsieve.arrays import Array, Floats, Matrix
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Features `X`, and what is known of its rows and columns.
+
+    `y` holds each row's label as text, "" where it has none. `nominal` maps the position of a
+    nominal column to its level names; `X` holds positions in that list. `extras` holds the
+    columns that are no features, such as free text or a patient's id, by name.
+    """
+
+    X: Matrix
+    feature_names: list[str]
+    ids: list[str]
+    y: Array | None = None
+    weights: Floats | None = None
+    nominal: dict[int, list[str]] = field(default_factory=dict)
+    extras: dict[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Table: {len(self):,} rows, {len(self.feature_names):,} features>"
+
+    def take_rows(self, rows: Array | Sequence[int] | slice) -> Self:
+        """The rows picked by positions, a mask or a slice."""
+        picked = np.arange(len(self))[rows]
+        return replace(
+            self,
+            X=self.X[picked],
+            ids=[self.ids[row] for row in picked],
+            y=None if self.y is None else self.y[picked],
+            weights=None if self.weights is None else self.weights[picked],
+            extras={name: column[picked] for name, column in self.extras.items()},
+        )
+
+    def take_columns(self, columns: Array | Sequence[int]) -> Self:
+        """The feature columns at these positions, in this order."""
+        picked = [int(column) for column in columns]
+        return replace(
+            self,
+            X=self.X[:, picked],
+            feature_names=[self.feature_names[column] for column in picked],
+            nominal={
+                new: self.nominal[old] for new, old in enumerate(picked) if old in self.nominal
+            },
+        )

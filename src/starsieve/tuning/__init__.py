@@ -1,0 +1,1 @@
+"""Stratified, group-aware folds and a search over them."""
