@@ -1,1 +1,6 @@
 """Cross-validation, metrics and the comparison of methods."""
+
+from starsieve.evaluation.metrics import Evaluation
+from starsieve.evaluation.ranks import RankTest
+
+__all__ = ["Evaluation", "RankTest"]

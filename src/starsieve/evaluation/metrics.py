@@ -1,0 +1,198 @@
+"""Predictions beside the truth, and the scores that follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Floats, Integers, Mask
+from starsieve.evaluation.intervals import interval_of_mean, wilson
+
+if TYPE_CHECKING:
+    from starsieve.curves import LightCurves
+    from starsieve.model import Model
+    from starsieve.tables import Table
+
+NO_CLASS = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Predictions for rows that the model did not learn from, pooled over folds and repeats.
+
+    `truth` and `predicted` are positions in `classes`. A prediction of -1 is "no class", and
+    counts as wrong. `repeat` numbers each row's repeat. Repeats score the same rows again, so
+    they steady a score but do not narrow its 95% interval. A score without rows is NaN.
+
+    `table` (the features of the scored rows), `model` and `curves` serve only the report.
+    """
+
+    classes: Sequence[str]
+    ids: Sequence[str]
+    truth: Integers
+    probabilities: Floats
+    predicted: Integers
+    repeat: Integers | None = None
+    table: Table | None = None
+    model: Model | None = None
+    curves: LightCurves | None = None
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: {self.n_rows:,} rows, balanced accuracy {self.balanced_accuracy:.3f}>"
+
+    @cached_property
+    def n_repeats(self) -> int:
+        return 1 if self.repeat is None else len(np.unique(self.repeat))
+
+    @property
+    def n_rows(self) -> int:
+        """Rows scored in one repeat."""
+        return len(self.truth) // self.n_repeats
+
+    @property
+    def correct(self) -> Mask:
+        return np.equal(self.truth, self.predicted)
+
+    @property
+    def confidence(self) -> Floats:
+        """The probability of each row's predicted class; zero where it has none."""
+        chosen = self.probabilities[np.arange(len(self.truth)), self.predicted]
+        return np.where(self.predicted == NO_CLASS, 0.0, chosen)
+
+    @property
+    def confusion(self) -> Integers:
+        """Counts of true class (rows) by predicted class (columns), summed over repeats."""
+        return self._counts[:, :-1]
+
+    @property
+    def unclassified(self) -> Integers:
+        """How many predictions for each true class were "no class"."""
+        return self._counts[:, -1]
+
+    @property
+    def support(self) -> Floats:
+        """Rows of each class in one repeat."""
+        return self._counts.sum(axis=1) / self.n_repeats
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.correct.mean())
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean sensitivity of the classes that have rows."""
+        return float(self.sensitivity[self.support > 0].mean())
+
+    @property
+    def sensitivity(self) -> Floats:
+        """The share of each class's rows that are given that class."""
+        return _share(self.confusion.diagonal(), self._counts.sum(axis=1))
+
+    @property
+    def specificity(self) -> Floats:
+        """The share of all other rows that are not given that class."""
+        false_alarms = self.confusion.sum(axis=0) - self.confusion.diagonal()
+        return 1 - _share(false_alarms, len(self.truth) - self._counts.sum(axis=1))
+
+    @property
+    def precision(self) -> Floats:
+        """The share of the rows given a class that belong to it."""
+        return _share(self.confusion.diagonal(), self.confusion.sum(axis=0))
+
+    @property
+    def accuracy_interval(self) -> Floats:
+        return wilson(self.accuracy, self.n_rows)
+
+    @property
+    def balanced_accuracy_interval(self) -> Floats:
+        present = self.support > 0
+        return interval_of_mean(self.sensitivity[present], self.sensitivity_interval[present])
+
+    @property
+    def sensitivity_interval(self) -> Floats:
+        return wilson(self.sensitivity, self.support)
+
+    @property
+    def specificity_interval(self) -> Floats:
+        return wilson(self.specificity, self.support.sum() - self.support)
+
+    @cached_property
+    def class_roc_auc(self) -> Floats:
+        """The area under the ROC curve of each class against the rest."""
+        from sklearn.metrics import roc_auc_score
+
+        scores = np.nan_to_num(self.probabilities)
+        areas = np.full(len(self.classes), np.nan)
+        for code in range(len(self.classes)):
+            members = self.truth == code
+            if members.any() and not members.all():
+                areas[code] = roc_auc_score(members, scores[:, code])
+        return areas
+
+    @property
+    def roc_auc(self) -> float:
+        """The mean of `class_roc_auc` over the classes that have one."""
+        areas = self.class_roc_auc[np.isfinite(self.class_roc_auc)]
+        return float(areas.mean()) if len(areas) else np.nan
+
+    def to_json(self) -> dict[str, Any]:
+        """The scores as plain data for `json.dumps`, with None for NaN."""
+        classes = [str(name) for name in self.classes]
+
+        def by_class(values: Floats | Integers) -> dict[str, Any]:
+            return dict(zip(classes, plain(values), strict=True))
+
+        return {
+            "balanced_accuracy": self.balanced_accuracy,
+            "accuracy": self.accuracy,
+            "classes": classes,
+            "confusion": plain(self.confusion),
+            "sensitivity": by_class(self.sensitivity),
+            "specificity": by_class(self.specificity),
+            "precision": by_class(self.precision),
+            "roc_auc": plain(self.roc_auc),
+            "intervals": {
+                "balanced_accuracy": plain(self.balanced_accuracy_interval),
+                "accuracy": plain(self.accuracy_interval),
+                "sensitivity": by_class(self.sensitivity_interval),
+                "specificity": by_class(self.specificity_interval),
+            },
+            "unclassified": by_class(self.unclassified),
+            "rows": self.n_rows,
+            "repeats": self.n_repeats,
+        }
+
+    def predictions_frame(self) -> pl.DataFrame:
+        """A row a prediction: id, label, class, probability, p_<CLASS>..., and any repeat."""
+        names = pl.Series([*map(str, self.classes), None], dtype=pl.String)  # -1 picks the null
+        columns = {
+            "id": pl.Series(list(self.ids), dtype=pl.String),
+            "label": names.gather(self.truth),
+            "class": names.gather(self.predicted),
+            "probability": np.where(self.predicted == NO_CLASS, np.nan, self.confidence),
+            **{f"p_{name}": self.probabilities[:, code] for code, name in enumerate(self.classes)},
+        }
+        if self.n_repeats > 1:
+            columns["repeat"] = self.repeat
+        return pl.DataFrame(columns).fill_nan(None)
+
+    @cached_property
+    def _counts(self) -> Integers:
+        """The confusion matrix with a last column for "no class"."""
+        counts = np.zeros((len(self.classes), len(self.classes) + 1), dtype=np.int64)
+        np.add.at(counts, (self.truth, self.predicted), 1)
+        return counts
+
+
+def plain(values: Any) -> Any:
+    """A number or an array as JSON takes it: nested lists, and None for what is not finite."""
+    return np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+
+
+def _share(part: Integers, whole: Integers) -> Floats:
+    return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
