@@ -1,0 +1,144 @@
+"""Read and write Polars frames in the format that a file's suffix names."""
+
+import gzip
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from starsieve.errors import StarsieveError
+from starsieve.files.atomic import atomic_path
+from starsieve.files.cells import guarded
+from starsieve.files.delimited import read_delimited
+from starsieve.files.layout import HeaderTest
+from starsieve.files.text import decode
+
+FilePath = str | os.PathLike[str]
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
+_PARQUET = (".parquet", ".pq")
+_ASTROPY = {
+    ".fits": "fits",
+    ".fit": "fits",
+    ".ecsv": "ascii.ecsv",
+    ".vot": "votable",
+    ".votable": "votable",
+    ".xml": "votable",
+}
+
+
+def read_frame(path: FilePath, *, is_header: HeaderTest | None = None) -> pl.DataFrame:
+    """Read a small table whole. The columns of delimited text are String."""
+    data = read_bytes(path)
+    frame = typed_frame(data, str(path))
+    return read_delimited(decode(data), str(path), is_header=is_header) if frame is None else frame
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """The content of one file, decompressed."""
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise StarsieveError(f"{path}: {error.strerror}. Check the name.") from error
+    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+
+
+def typed_frame(data: bytes, name: str) -> pl.DataFrame | None:
+    """Read Parquet, FITS, ECSV or VOTable, known by content. None for anything else."""
+    head = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if head.startswith(b"PAR1"):
+        try:
+            return pl.read_parquet(io.BytesIO(data))
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            raise StarsieveError(
+                f"{name}: this Parquet file is damaged ({error}). Save or download it again."
+            ) from error
+    if head.startswith(b"SIMPLE  ="):
+        format_name = "fits"
+    elif head.startswith(b"# %ECSV"):
+        format_name = "ascii.ecsv"
+    elif head.startswith(b"<") and b"<VOTABLE" in head:
+        format_name = "votable"
+    elif head.lower().startswith((b"<!doctype html", b"<html")):
+        raise StarsieveError(f"{name}: this is a web page, not a table. Download it again.")
+    else:
+        return None
+    from starsieve.files.astro_frames import read_astropy
+
+    return read_astropy(data, format_name, name)
+
+
+def split_suffix(path: FilePath) -> tuple[str, bool]:
+    """The suffix that names the format, in lower case, and whether `.gz` follows it."""
+    name = Path(path).name.lower()
+    return Path(name.removesuffix(".gz")).suffix, name.endswith(".gz")
+
+
+def check_suffix(path: FilePath) -> None:
+    """Refuse a name that picks no format. Call it before the work, not after."""
+    suffix, zipped = split_suffix(path)
+    if Path(path).is_dir():
+        raise StarsieveError(f"{path}: this is a folder. Name a file, such as out.csv.")
+    if suffix not in _SEPARATORS and (zipped or suffix not in (*_PARQUET, *_ASTROPY)):
+        raise StarsieveError(
+            f"{path}: the suffix picks the format, and this one is unknown. "
+            "Use .csv, .tsv, .csv.gz, .parquet, .fits, .ecsv or .vot."
+        )
+
+
+def csv_text(frame: pl.DataFrame, header: bool = True, separator: str = ",") -> str:
+    """The frame as CSV, with nothing in it that a spreadsheet would run."""
+    text = pl.col(pl.String, pl.Categorical).cast(pl.String)
+    rows = frame.with_columns(guarded(text)).write_csv(include_header=False, separator=separator)
+    if not header:
+        return rows
+    names = pl.DataFrame({"name": frame.columns}).select(guarded(pl.col("name"))).to_series()
+    quoted = '"' + names.str.replace_all('"', '""', literal=True) + '"'
+    names = quoted.zip_with(names.str.contains(f'[{separator}"\r\n]|^#'), names)
+    return separator.join(names) + "\n" + rows
+
+
+def write_frame(frame: pl.DataFrame, path: FilePath) -> None:
+    write_frames([frame], path)
+
+
+def write_frames(frames: Iterable[pl.DataFrame], path: FilePath) -> None:
+    """Write frames of one schema as one table. Text and Parquet hold one frame in memory."""
+    check_suffix(path)
+    suffix, zipped = split_suffix(path)
+    with atomic_path(path) as scratch:
+        if suffix in _SEPARATORS:
+            with gzip.open(scratch, "wb", 6) if zipped else scratch.open("wb") as file:
+                for number, frame in enumerate(frames):
+                    file.write(csv_text(frame, number == 0, _SEPARATORS[suffix]).encode())
+        elif suffix in _PARQUET:
+            _write_parquet(frames, scratch)
+        else:
+            from starsieve.files.astro_frames import write_astropy
+
+            whole = pl.concat(list(frames) or [pl.DataFrame()])
+            write_astropy(whole, _ASTROPY[suffix], scratch, str(path))
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    """Spill each frame and let Polars stream them together; `frames` stays on this thread."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(dir=path.parent, prefix=".parts.") as folder:
+        parts = []
+        try:
+            for number, frame in enumerate(frames):
+                parts.append(Path(folder, f"{number}.parquet"))
+                frame.write_parquet(parts[-1])
+            if len(parts) == 1:
+                parts[0].replace(path)
+            elif parts:
+                pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(
+                    path, row_group_size=50_000
+                )
+            else:
+                pl.DataFrame().write_parquet(path)
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            raise OSError(str(error)) from error

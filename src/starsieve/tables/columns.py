@@ -1,0 +1,54 @@
+"""Find columns by name, and read their cells as ids or labels."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+import polars as pl
+
+from starsieve.arrays import Array
+from starsieve.errors import StarsieveError, some_of
+
+LABEL_NAMES = ("class", "label")
+ID_NAMES = (
+    *("id", "starid", "sourceid", "objectid", "objid", "oid", "sampleid", "samplename", "rowid"),
+    *("patientid", "subjectid", "instanceid", "sample", "star", "name", "rownames", "unnamed0"),
+    "indexlevel0",
+)
+_NO_LABEL = ["?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
+
+
+def plain(name: str) -> str:
+    """A name without letter case, blanks and punctuation: `Sample ID` is `sampleid`."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def find_column(names: Sequence[str], wanted: Iterable[str]) -> int | None:
+    """The place of the first of `wanted` that is among `names`, however it is spelled."""
+    places: dict[str, int] = {}
+    for at, name in enumerate(names):
+        places.setdefault(plain(name), at)
+    return next((places[name] for name in wanted if name in places), None)
+
+
+def require_column(names: Sequence[str], wanted: str, file: str) -> int:
+    at = names.index(wanted) if wanted in names else find_column(names, [plain(wanted)])
+    if at is None:
+        close = get_close_matches(wanted, names[:20_000], 1)
+        remedy = f"Did you mean {close[0]}?" if close else f"It has {some_of(names, 20)}."
+        raise StarsieveError(f"{file}: there is no column {wanted}. {remedy}")
+    return at
+
+
+def as_text(cells: pl.Series) -> Array:
+    """Cells of any type as text, "" where empty. A stored 3.0 is "3"."""
+    text = cells.alias("").fill_nan(None) if cells.dtype.is_float() else cells.alias("")
+    text = text.cast(pl.String).fill_null("")
+    if cells.dtype.is_float():
+        text = text.str.strip_suffix(".0")
+    return text.to_numpy().astype(str)
+
+
+def as_labels(cells: pl.Series) -> Array:
+    """Like `as_text`, and "" for the spellings of a missing value that cannot name a class."""
+    return pl.Series(as_text(cells)).replace(_NO_LABEL, "").to_numpy().astype(str)

@@ -1,0 +1,164 @@
+"""Label files: a table of id and label, one label a line, or GenePattern's CLS."""
+
+import logging
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Array
+from starsieve.errors import StarsieveError, some_of
+from starsieve.files.cells import unguarded
+from starsieve.files.delimited import read_delimited, split_lines
+from starsieve.files.frames import FilePath, read_bytes, typed_frame
+from starsieve.files.text import decode
+from starsieve.tables.columns import (
+    ID_NAMES,
+    LABEL_NAMES,
+    as_labels,
+    as_text,
+    find_column,
+    plain,
+    require_column,
+)
+
+log = logging.getLogger(__name__)
+
+_CLS_COUNTS = re.compile(r"\s*\d+\s+\d+\s+1\s*")
+
+
+def read_labels(path: FilePath, ids: Sequence[str], label_column: str | None = None) -> Array:
+    """The label of each id as text, "" where the file has none.
+
+    `label_column` picks another column than `label` or `class`, such as a patient's id.
+    """
+    return parse_labels(read_bytes(path), str(path), ids, label_column)
+
+
+def parse_labels(
+    data: bytes, name: str, ids: Sequence[str], label_column: str | None = None
+) -> Array:
+    frame = typed_frame(data, name)
+    if frame is None:
+        text = decode(data)
+        lines = [line.strip() for line in split_lines(text, name)]
+        filled = [line for line in lines if line]
+        if len(filled) > 1 and _CLS_COUNTS.fullmatch(filled[0]):
+            return _in_row_order(_cls_labels(filled, name), len(ids), name)
+        if _is_one_column(filled, ids, label_column):
+            return _in_row_order(_listed_labels(lines, len(ids), label_column), len(ids), name)
+        wanted = {plain(label_column)} if label_column else {*LABEL_NAMES, *ID_NAMES}
+        known = set(ids)
+
+        def is_header(cells: list[str]) -> bool:
+            return not wanted.isdisjoint(map(plain, cells))
+
+        frame = read_delimited(text, name, is_header=is_header)
+        if frame.width == 2 and frame.columns[0] in known:  # the first line was no header
+            first = pl.DataFrame({title: [title] for title in frame.columns})
+            frame = pl.concat([first, frame])
+    return _from_frame(frame, name, ids, label_column)
+
+
+def _is_one_column(lines: list[str], ids: Sequence[str], label_column: str | None) -> bool:
+    """Blanks part two columns only if the first holds ids; otherwise they are part of a label."""
+    rows = [line for line in lines[:200] if not line.startswith("#")]
+    if 2 * sum(bool(re.search(r"[,;\t|].", re.sub(r'"[^"]*"', "x", row))) for row in rows) > len(
+        rows
+    ):
+        return False
+    words = [row.split() for row in rows if " " in row]
+    headers = {*ID_NAMES, *ids}
+    named = words and label_column in words[0]
+    return not named and not any(row[0] in headers or plain(row[0]) in headers for row in words)
+
+
+def _listed_labels(lines: list[str], n_rows: int, label_column: str | None) -> pl.Series:
+    lines = [line.rstrip(",;").strip('"') for line in lines if not line.startswith("#")]
+    labels = [line for line in lines if line]
+    titles = [plain(label_column)] if label_column else [*LABEL_NAMES, "x", "y", "target"]
+    if labels and plain(labels[0]) in titles and labels.count(labels[0]) == 1:
+        lines, labels = lines[lines.index(labels[0]) + 1 :], labels[1:]
+    if len(labels) < n_rows <= len(lines) and not any(lines[n_rows:]) and len(lines) > n_rows:
+        labels = lines[:n_rows]  # empty lines stand for rows without a label
+    return pl.select(unguarded(pl.lit(pl.Series(labels, dtype=pl.String)))).to_series()
+
+
+def _cls_labels(lines: list[str], name: str) -> pl.Series:
+    """Line 2 names the classes; line 3 gives each sample a number from 0, or a name."""
+    names = lines[1].lstrip("#").split() if lines[1].startswith("#") else []
+    marks = " ".join(line for line in lines[1:] if not line.startswith("#")).split()
+    seen = list(dict.fromkeys(marks))
+    if not names or set(seen) <= set(names):
+        return pl.Series(marks, dtype=pl.String)
+    if set(seen) <= set(map(str, range(len(names)))):
+        return pl.Series([names[int(mark)] for mark in marks])
+    if len(seen) != len(names):
+        raise StarsieveError(
+            f"{name}: line 2 names {len(names)} classes, but line 3 holds {len(seen)}. "
+            "Give each class one name without blanks."
+        )
+    return pl.Series([names[seen.index(mark)] for mark in marks])
+
+
+def _in_row_order(labels: pl.Series, n_rows: int, name: str) -> Array:
+    if len(labels) != n_rows:
+        raise StarsieveError(
+            f"{name}: it holds {len(labels):,} labels, but the input has {n_rows:,} rows. "
+            "Give one label a line in row order, or a table with the columns id and label."
+        )
+    return as_labels(labels)
+
+
+def _from_frame(
+    frame: pl.DataFrame, name: str, ids: Sequence[str], label_column: str | None
+) -> Array:
+    titles = frame.columns
+    id_at = _id_column(frame, ids)
+    if label_column:
+        label_at = require_column(titles, label_column, name)
+    elif (found := find_column(titles, LABEL_NAMES)) is not None:
+        label_at = found
+    elif len(titles) == 1 or (len(titles) == 2 and id_at is not None):
+        label_at = len(titles) - 1 - (id_at or 0)
+    else:
+        raise StarsieveError(
+            f"{name}: no column is named label or class. "
+            f"Pick one with --label-column: {some_of(titles, 20)}."
+        )
+    if id_at is None or frame.width == 1:
+        return _in_row_order(frame.to_series(label_at), len(ids), name)
+    keys, labels = as_text(frame.to_series(id_at)), as_labels(frame.to_series(label_at))
+    by_id: dict[str, str] = {}
+    for key, label in zip(keys.tolist(), labels.tolist(), strict=True):
+        if key and label and by_id.setdefault(key, label) != label:
+            raise StarsieveError(
+                f"{name}: {key} is listed as both {by_id[key]} and {label}. Keep one row an id."
+            )
+    matched = np.array([by_id.get(key, "") for key in ids], dtype=str)
+    n_matched = np.count_nonzero(matched != "")
+    if not n_matched:
+        raise StarsieveError(
+            f"{name}: 0 of {len(ids):,} ids matched. The input has {some_of(ids, 3)}; "
+            f"the column {titles[id_at]} has {some_of(keys, 3)}. Spell the ids alike in both."
+        )
+    level = logging.INFO if n_matched == len(ids) else logging.WARNING
+    log.log(level, "%s: %s of %s ids matched.", name, f"{n_matched:,}", f"{len(ids):,}")
+    return matched
+
+
+def _id_column(frame: pl.DataFrame, ids: Sequence[str]) -> int | None:
+    """The column that holds the most ids, of those that are text or are named like an id."""
+    known = pl.Series(ids, dtype=pl.String).implode()
+    named = find_column(frame.columns, ID_NAMES)
+    best, most = named, 0
+    for at in sorted(range(frame.width), key=lambda at: at != named):
+        if plain(frame.columns[at]) not in LABEL_NAMES:
+            cells = pl.Series(as_text(frame.to_series(at)))
+            if at not in (named, 0) and cells.cast(pl.Float64, strict=False).null_count() == 0:
+                continue
+            count = int(cells.unique().is_in(known).sum())
+            if count > most and (at == named or 2 * cells.n_unique() > len(cells)):
+                best, most = at, count
+    return 0 if best is None and frame.width == 2 and len(frame) != len(ids) else best

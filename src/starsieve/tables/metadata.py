@@ -1,0 +1,78 @@
+"""Side tables: facts to join by id, and the costs of mistakes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Floats
+from starsieve.errors import StarsieveError, some_of
+from starsieve.files.cells import is_missing, to_numbers
+from starsieve.files.frames import FilePath, read_frame
+from starsieve.tables.columns import ID_NAMES, as_text, find_column, plain
+
+
+def read_metadata(path: FilePath) -> pl.DataFrame:
+    """A table whose first column is `id`, as text and unique. Columns of numbers are typed."""
+    frame = read_frame(path, is_header=lambda cells: any(plain(c) in ID_NAMES for c in cells))
+    id_at = find_column(frame.columns, ID_NAMES)
+    if id_at is None:
+        raise StarsieveError(
+            f"{path}: no column is named id; it has {some_of(frame.columns)}. "
+            "Rename the one that names the stars."
+        )
+    ids = pl.Series("id", as_text(frame.to_series(id_at)), pl.String)
+    others = [_typed(cells) for at, cells in enumerate(frame.iter_columns()) if at != id_at]
+    frame = pl.DataFrame([ids, *others]).filter(ids != "")
+    if frame["id"].is_duplicated().any():
+        frame = frame.unique(maintain_order=True)
+    repeated = frame["id"].filter(frame["id"].is_duplicated()).unique(maintain_order=True)
+    if len(repeated):
+        raise StarsieveError(
+            f"{path}: rows that differ share the id {some_of(repeated, 3)}. Keep one row an id."
+        )
+    return frame
+
+
+def _typed(cells: pl.Series) -> pl.Series:
+    """Numbers, unless some cell is text, or a code such as 007 that a number would change."""
+    if cells.dtype != pl.String:
+        return cells
+    text = cells.alias("")
+    text = text.scatter(is_missing(text).arg_true(), None)
+    numbers = to_numbers(text)
+    if numbers.null_count() > text.null_count() or text.str.contains(r"^(0\d+|\d{19,})$").any():
+        return cells
+    whole = text.cast(pl.Int64, strict=False)
+    is_whole = whole.null_count() == text.null_count() < len(text)
+    return (whole if is_whole else numbers).alias(cells.name)
+
+
+def read_costs(path: FilePath, classes: Sequence[str]) -> Floats:
+    """The cost of each prediction (columns) for each true class (rows), in the order of `classes`.
+
+    The file names the classes in its header and in its first column. Without the first column,
+    the rows are in the order of the header.
+    """
+    names = [str(name) for name in classes]
+    frame = read_frame(path, is_header=lambda cells: set(names) <= set(cells))
+    absent = [name for name in names if name not in frame.columns]
+    if not absent:
+        has_row_names = frame.columns[0] not in names and frame.width > len(frame)
+        rows = as_text(frame.to_series(0)).tolist() if has_row_names else frame.columns
+        absent = [name for name in names if name not in rows[: len(frame)]]
+    if absent:
+        raise StarsieveError(
+            f"{path}: no costs for the class {some_of(absent)}. Write a header of predicted "
+            f"classes (true,{','.join(names)}), then one row for each true class, led by its name."
+        )
+    order = [rows.index(name) for name in names]
+    costs = np.column_stack([to_numbers(frame.get_column(name)).to_numpy() for name in names])
+    costs = costs[order]
+    wrong = np.argwhere(~np.isfinite(costs) | (costs < 0))
+    if len(wrong):
+        true, predicted = (names[at] for at in wrong[0])
+        raise StarsieveError(
+            f"{path}: the cost in row {true}, column {predicted} must be a number of 0 or more."
+        )
+    return costs
