@@ -1,0 +1,144 @@
+"""Kernels for the statistics of magnitudes in time order. docs/features.md gives the formulas."""
+
+import math
+
+import numpy as np
+
+from starsieve.arrays import Floats, Integers
+from starsieve.compiled import kernel, vector_kernel
+
+# Bin b holds separations within a factor sqrt(2) of 2**(b + SHORTEST) days. Nightly visits then
+# fall in the middle of a bin, and no round separation falls on an edge.
+SHORTEST, N_BINS = -6, 17
+LABELS = ("22m", "45m", "90m", "3h", "6h", "12h", *(f"{2**power}d" for power in range(11)))
+RISE_BINS = (2, 4, 6, 7, 8, 10, 12)
+SEQUENCE = (
+    "cusum",
+    "trend",
+    "serial_correlation",
+    "faint_persistence",
+    "bright_persistence",
+    "step_kurtosis",
+    *(f"variogram_{label}" for label in LABELS),
+    *(f"step_skew_{LABELS[b]}" for b in RISE_BINS),
+)
+
+CLIP = 3.0  # in scatters
+CLOSE_LAGS = 4  # pairs up to this many points apart are all used; beyond, the lags double
+NEIGHBOUR = 0.04  # weight of a pair in the next bin; it fills empty bins and steadies thin ones
+
+
+@vector_kernel
+def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
+    """`z` is the clipped magnitude about its mean, in units of its own deviation."""
+    n = len(z)
+    running = lowest = highest = 0.0
+    for i in range(n):
+        running += z[i]
+        lowest, highest = min(lowest, running), max(highest, running)
+    out[0] = (highest - lowest) / n
+
+    first = second = mixed = 0.0
+    for i in range(n):
+        elapsed = t[i] - t[0]
+        first += elapsed
+        second += elapsed * elapsed
+        mixed += elapsed * z[i]
+    spread = second - first * first / n
+    out[1] = abs(mixed) / math.sqrt(n * spread) if spread > 0 else 0.0
+
+    pairs = squares = fourths = faint = both_faint = bright = both_bright = 0.0
+    for i in range(n - 1):
+        counted = 1.0 if t[i + 1] > t[i] else 0.0
+        square = counted * (z[i + 1] - z[i]) ** 2
+        pairs += counted
+        squares += square
+        fourths += square * square
+        low, high = min(z[i], z[i + 1]), max(z[i], z[i + 1])
+        faint += counted * max(high, 0.0) ** 2
+        both_faint += counted * max(high, 0.0) * low
+        bright += counted * min(low, 0.0) ** 2
+        both_bright += counted * min(low, 0.0) * high
+    out[2] = 1 - squares / (2 * pairs) if pairs else 0.0
+    out[3] = both_faint / faint if faint else 0.0
+    out[4] = both_bright / bright if bright else 0.0
+    out[5] = fourths * pairs / squares**2 - 3 if squares else 0.0
+
+
+@kernel
+def _bin_pairs(t: Floats, z: Floats, gaps: Floats, sums: Floats) -> None:
+    """Sum 1, |step|, step |step| and step² by bin. The last row takes pairs at the same time."""
+    n = len(z)
+    bits = gaps.view(np.int64)
+    sums[:] = 0.0
+    lag = 1
+    while lag < n:
+        later_t, later_z = t[lag:], z[lag:]
+        for i in range(n - lag):
+            gaps[i] = (later_t[i] - t[i]) * math.sqrt(2.0)
+        for i in range(n - lag):  # a float's exponent is its base-2 logarithm, at no cost
+            position = min(max((bits[i] >> 52) - 1023 - SHORTEST, 0), N_BINS - 1)
+            bits[i] = position if bits[i] else N_BINS
+        for i in range(n - lag):
+            row, step = np.uint64(bits[i]), later_z[i] - z[i]
+            sums[row, 0] += 1.0
+            sums[row, 1] += abs(step)
+            sums[row, 2] += step * abs(step)
+            sums[row, 3] += step * step
+        lag = lag + 1 if lag < CLOSE_LAGS else 2 * lag
+
+
+@kernel
+def _share_with_neighbours(sums: Floats, shared: Floats) -> None:
+    """Give each bin the sums of all bins, weighted by NEIGHBOUR to the power of their distance."""
+    for column in range(sums.shape[1]):
+        carried = 0.0
+        for b in range(N_BINS):
+            shared[b, column] = carried = sums[b, column] + NEIGHBOUR * carried
+        carried = 0.0
+        for b in range(N_BINS - 1, -1, -1):
+            shared[b, column] += NEIGHBOUR * carried
+            carried = sums[b, column] + NEIGHBOUR * carried
+
+
+@vector_kernel
+def _standardise(m: Floats, median: float, scatter: float, z: Floats) -> None:
+    first = second = 0.0
+    for i in range(len(m)):
+        z[i] = min(max(m[i] - median, -CLIP * scatter), CLIP * scatter)
+        first += z[i]
+        second += z[i] * z[i]
+    mean = first / len(m)
+    variance = second / len(m) - mean * mean
+    scale = 1 / math.sqrt(variance) if variance > 0 else 0.0
+    for i in range(len(m)):
+        z[i] = (z[i] - mean) * scale
+
+
+@kernel
+def sequence(
+    time: Floats,
+    value: Floats,
+    offsets: Integers,
+    stars: Integers,
+    medians: Floats,
+    scatters: Floats,
+    out: Floats,
+) -> None:
+    longest = 0
+    for star in stars:
+        longest = max(longest, offsets[star + 1] - offsets[star])
+    standardised, gaps = np.empty(longest), np.empty(longest)
+    sums, shared = np.empty((N_BINS + 1, 4)), np.empty((N_BINS, 4))
+    for row, star in enumerate(stars):
+        t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
+        z = standardised[: len(m)]
+        _standardise(m, medians[row], scatters[row], z)
+        _order_statistics(t, z, out[row])
+        _bin_pairs(t, z, gaps, sums)
+        _share_with_neighbours(sums, shared)
+        for b in range(N_BINS):
+            out[row, 6 + b] = shared[b, 1] / shared[b, 0] if shared[b, 0] else 0.0
+        for i, b in enumerate(RISE_BINS):
+            # The 2 in the denominator draws a bin with few pairs towards no skew.
+            out[row, 6 + N_BINS + i] = shared[b, 2] / (shared[b, 3] + 2.0)

@@ -1,0 +1,223 @@
+"""Kernels for the statistics that need no period. docs/features.md gives the formulas.
+
+They take each star's values already sorted, because NumPy's sort is faster than Numba's.
+"""
+
+import math
+
+import numpy as np
+
+from starsieve.arrays import Floats, Integers
+from starsieve.compiled import inlined, kernel, vector_kernel
+
+ROBUST = (
+    "median",
+    "mad",
+    "octile_skewness",
+    "left_octile_weight",
+    "right_octile_weight",
+    "modified_abbe",
+)
+PERCENTS = (1, 3, 5, 10, 20, 30, 40, 60, 70, 80, 90, 95, 97, 99)
+DISTRIBUTION = (
+    "scatter",
+    "range_90",
+    *(f"quantile_{percent:02}" for percent in PERCENTS),
+    "bimodality",
+    "bright_fraction",
+    "standard_deviation",
+    "skewness",
+    "kurtosis",
+    "weighted_scatter",
+    "weighted_skewness",
+    "stetson_k",
+    "scatter_over_error",
+    "excess_scatter",
+)
+
+HUBER_K = 1.5
+MAD_TO_SIGMA = 1.4826
+DECILES_TO_SIGMA = 1 / 2.5631
+CLIP = 6.0  # in scatters: how far one point can pull a moment
+
+
+@kernel
+def pad_values(value: Floats, offsets: Integers, stars: Integers, rows: Floats) -> None:
+    """Copy each star's magnitudes into a row, with infinity after them."""
+    for row, star in enumerate(stars):
+        magnitudes = value[offsets[star] : offsets[star + 1]]
+        for i in range(len(magnitudes)):
+            rows[row, i] = magnitudes[i]
+        rows[row, len(magnitudes) :] = np.inf
+
+
+@kernel
+def pad_steps(
+    time: Floats, value: Floats, offsets: Integers, stars: Integers, rows: Floats, counts: Integers
+) -> None:
+    """Likewise the squared steps between successive points at different times, and count them."""
+    for row, star in enumerate(stars):
+        t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
+        count = 0
+        for i in range(len(t) - 1):
+            rows[row, count] = (m[i + 1] - m[i]) ** 2
+            count += t[i + 1] > t[i]
+        rows[row, count:] = np.inf
+        counts[row] = count
+
+
+@inlined
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom > 0 else 0.0
+
+
+@kernel
+def _quantile(ordered: Floats, share: float) -> float:
+    position = share * (len(ordered) - 1)
+    below = int(position)
+    above = min(below + 1, len(ordered) - 1)
+    return ordered[below] + (position - below) * (ordered[above] - ordered[below])
+
+
+@kernel
+def _mad(ordered: Floats, median: float) -> float:
+    """The values nearest the median are a run of the sorted ones, which bisection finds."""
+    total = 0.0
+    for nearest in ((len(ordered) + 1) // 2, len(ordered) // 2 + 1):
+        low, high = 0, len(ordered) - nearest
+        while low < high:
+            start = (low + high) // 2
+            if median - ordered[start] > ordered[start + nearest] - median:
+                low = start + 1
+            else:
+                high = start
+        total += max(median - ordered[low], ordered[low + nearest - 1] - median)
+    return total / 2
+
+
+@vector_kernel
+def _huber(ordered: Floats) -> float:
+    """Huber's location, by Newton's method on its piecewise linear equation."""
+    location = _quantile(ordered, 0.5)
+    reach = HUBER_K * MAD_TO_SIGMA * _mad(ordered, location)
+    for _ in range(50):
+        pull, inside = 0.0, 0
+        for i in range(len(ordered)):
+            residual = ordered[i] - location
+            pull += min(max(residual, -reach), reach)
+            inside += abs(residual) < reach
+        step = _ratio(pull, inside)
+        location += step
+        if abs(step) <= 1e-10 * reach:
+            break
+    return location
+
+
+@kernel
+def _sorted_squares(ordered: Floats, centre: float, squares: Floats) -> None:
+    """Squared distances from `centre`, merged from the two ends, largest first."""
+    left, right = 0, len(ordered) - 1
+    for slot in range(len(ordered) - 1, -1, -1):
+        below, above = centre - ordered[left], ordered[right] - centre
+        from_left = below > above
+        squares[slot] = max(below, above) ** 2
+        left += from_left
+        right -= 1 - from_left
+
+
+@kernel
+def _asymmetry(ordered: Floats, low: float, middle: float, high: float) -> float:
+    bottom, top = _quantile(ordered, low), _quantile(ordered, high)
+    return _ratio(top + bottom - 2 * _quantile(ordered, middle), top - bottom)
+
+
+@kernel
+def robust(values: Floats, counts: Integers, steps: Floats, n_steps: Integers, out: Floats) -> None:
+    squares = np.empty(values.shape[1])
+    for row in range(len(counts)):
+        ordered = values[row, : counts[row]]
+        out[row, 0] = median = _quantile(ordered, 0.5)
+        out[row, 1] = _mad(ordered, median)
+        out[row, 2] = _asymmetry(ordered, 1 / 8, 1 / 2, 7 / 8)
+        out[row, 3] = -_asymmetry(ordered, 1 / 16, 1 / 4, 7 / 16)
+        out[row, 4] = _asymmetry(ordered, 9 / 16, 3 / 4, 15 / 16)
+        _sorted_squares(ordered, _huber(ordered), squares)
+        jumps = _huber(steps[row, : n_steps[row]]) if n_steps[row] else 0.0
+        out[row, 5] = _ratio(jumps, 2 * _huber(squares[: counts[row]]))
+
+
+@kernel
+def _best_split(ordered: Floats, low: float, high: float, mean: float) -> tuple[float, float]:
+    """Otsu's split of the clipped values: the variance it explains, and the share below it."""
+    n = len(ordered)
+    best, best_size, running = 0.0, 1, 0.0
+    for size in range(1, n):
+        running += min(max(ordered[size - 1], low), high) - mean
+        between = running * running / (size * (n - size))
+        if between > best * (1 + 1e-9):  # rounding must not choose between equal splits
+            best, best_size = between, size
+    return best, best_size / n
+
+
+@vector_kernel
+def _moments(m: Floats, weight: Floats, low: float, high: float) -> tuple[float, ...]:
+    """Weighted mean, variance, skewness and excess kurtosis of the clipped magnitudes."""
+    total = first = second = third = fourth = 0.0
+    for i in range(len(m)):
+        total += weight[i]
+        first += weight[i] * min(max(m[i], low), high)
+    mean = first / total
+    for i in range(len(m)):
+        residual = min(max(m[i], low), high) - mean
+        square = weight[i] * residual * residual
+        second += square
+        third += square * residual
+        fourth += square * residual * residual
+    variance = second / total
+    skewness = _ratio(third / total, variance * math.sqrt(variance))
+    return mean, variance, skewness, _ratio(fourth / total, variance * variance) - 3
+
+
+@vector_kernel
+def _against_errors(
+    m: Floats, error: Floats, low: float, high: float, weight: Floats, out: Floats
+) -> None:
+    """The five statistics that use the errors. Without errors, all points weigh the same."""
+    n, has_errors = len(m), error[0] > 0
+    total = absolute = 0.0
+    for i in range(n):
+        weight[i] = 1 / (error[i] * error[i]) if has_errors else 1.0
+        total += weight[i]
+    mean, variance, skewness, _ = _moments(m, weight, low, high)
+    for i in range(n):
+        absolute += abs(min(max(m[i], low), high) - mean) * math.sqrt(weight[i])
+    out[0] = math.sqrt(variance)
+    out[1] = skewness
+    out[2] = _ratio(absolute, math.sqrt(n * variance * total))
+    out[3] = math.sqrt(variance * total / (n - 1)) if has_errors else np.nan
+    out[4] = math.sqrt(max(variance - (n - 1) / total, 0.0)) if has_errors else np.nan
+
+
+@kernel
+def distribution(
+    values: Floats, value: Floats, error: Floats, offsets: Integers, stars: Integers, out: Floats
+) -> None:
+    ones, weight = np.ones(values.shape[1]), np.empty(values.shape[1])
+    for row, star in enumerate(stars):
+        points = slice(offsets[star], offsets[star + 1])
+        ordered = values[row, : offsets[star + 1] - offsets[star]]
+        median = _quantile(ordered, 0.5)
+        scatter = (_quantile(ordered, 0.9) - _quantile(ordered, 0.1)) * DECILES_TO_SIGMA
+        if scatter == 0:
+            scatter = (ordered[-1] - ordered[0]) / CLIP
+        out[row, 0] = scatter
+        out[row, 1] = _quantile(ordered, 0.95) - _quantile(ordered, 0.05)
+        for i, percent in enumerate(PERCENTS):
+            out[row, 2 + i] = _ratio(_quantile(ordered, percent / 100) - median, scatter)
+        rest = out[row, 2 + len(PERCENTS) :]
+        low, high = median - CLIP * scatter, median + CLIP * scatter
+        mean, variance, rest[3], rest[4] = _moments(ordered, ones, low, high)
+        between, rest[1] = _best_split(ordered, low, high, mean)
+        rest[0] = _ratio(between, variance)
+        rest[2] = math.sqrt(variance)
+        _against_errors(value[points], error[points], low, high, weight, rest[5:])
