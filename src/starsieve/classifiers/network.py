@@ -1,0 +1,131 @@
+"""A small ensemble of perceptrons, for tables with many more rows than columns."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from starsieve.arrays import Floats, Integers
+from starsieve.classifiers.base import Classifier, TrainingData
+from starsieve.classifiers.encoding import behind, standardise
+from starsieve.compiled import vector_kernel
+from starsieve.parallel import thread_map
+from starsieve.predictors import Predictor
+from starsieve.predictors.network import Perceptrons
+from starsieve.predictors.ranks import OnRanks, RankScale
+from starsieve.predictors.rows import dense
+
+BATCH = 256
+LEAST_STEPS, MOST_STEPS = 200, 12_000
+PEAK_RATE = 6e-3
+WEIGHT_DECAY = 0.1
+SMOOTHING = 0.01  # of the targets: some labels are wrong
+NOISE_ROWS = 8 * BATCH  # drawn once and reused, since drawing costs more than the layers do
+
+
+class Network(Classifier):
+    """Perceptrons with two hidden layers of rectified units, on the normal scores of the columns.
+
+    n_estimators: how many are trained and averaged.
+    width: units in the first hidden layer; the second has half as many.
+    epochs: passes over the rows.
+    noise: the deviation of the noise added to the inputs in training, against overfitting.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 4,
+        *,
+        width: int = 128,
+        epochs: int = 40,
+        noise: float = 0.2,
+        priors: Any = "uniform",
+        costs: Any = None,
+        categorical_features: Any = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.width = width
+        self.epochs = epochs
+        self.noise = noise
+        self.priors = priors
+        self.costs = costs
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _learn(self, data: TrainingData) -> Predictor:
+        encoding = standardise(data) if data.n_levels.any() else None
+        X = dense(encoding.encode(data.X) if encoding else data.X)
+        scale = RankScale.of(X)
+        inputs, chances = scale.rescale(X), np.cumsum(data.prior_weights)
+        width, noise = self._count("width", 2), self._number("noise", 0)
+        sizes = (X.shape[1], width, width // 2, data.n_classes)
+        steps = min(max(self._count("epochs") * len(X) // BATCH, LEAST_STEPS), MOST_STEPS)
+
+        def train(random: np.random.Generator) -> list[Floats]:
+            # Drawing rows by weight serves a rare class better than weighting its few gradients.
+            batches = chances.searchsorted(random.random((steps, BATCH)) * chances[-1])
+            return _descend(inputs, data.y, batches, sizes, noise, random)
+
+        generators = np.random.default_rng(self._seed()).spawn(self._count("n_estimators"))
+        members = thread_map(train, generators, self.n_jobs)
+        layers = (np.stack(layer) for layer in zip(*members, strict=True))
+        predictor = OnRanks(scale.knots, scale.scores, Perceptrons(*layers))
+        return behind(encoding, predictor) if encoding else predictor
+
+
+def _descend(
+    X: Floats,
+    y: Integers,
+    batches: Integers,
+    sizes: tuple[int, ...],
+    noise: float,
+    random: np.random.Generator,
+) -> list[Floats]:
+    """Minimise the cross-entropy by AdamW, at a rate that warms up and then falls to zero."""
+    layers = [
+        random.normal(0, math.sqrt(1 / inputs), (inputs + 1, outputs)).astype(np.float32)
+        for inputs, outputs in pairwise(sizes)
+    ]
+    moments = [np.zeros((2, layer.size), np.float32) for layer in layers]
+    targets = (np.eye(sizes[-1]) * (1 - SMOOTHING) + SMOOTHING / sizes[-1]).astype(np.float32)
+    jitter = noise * random.standard_normal((NOISE_ROWS + BATCH, sizes[0]), np.float32)
+    starts = random.integers(NOISE_ROWS, size=len(batches))
+    for step, (rows, start) in enumerate(zip(batches, starts, strict=True), 1):
+        gradients = _gradients(layers, X[rows] + jitter[start : start + BATCH], targets[y[rows]])
+        done = step / len(batches)
+        rate = PEAK_RATE * min(10 * done, 1 - done)
+        for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
+            _adam_step(layer.ravel(), gradient.ravel(), mean, square, rate, step)
+    return layers
+
+
+def _gradients(layers: list[Floats], inputs: Floats, targets: Floats) -> list[Floats]:
+    signals = [inputs]
+    for layer in layers[:-1]:
+        signals.append(np.maximum(signals[-1] @ layer[:-1] + layer[-1], 0))
+    scores = signals[-1] @ layers[-1][:-1] + layers[-1][-1]
+    scores = np.exp(scores - scores.max(axis=1, keepdims=True))
+    blame = (scores / scores.sum(axis=1, keepdims=True) - targets) / len(inputs)
+    gradients = []
+    for layer, signal in zip(layers[::-1], signals[::-1], strict=True):
+        gradients.append(np.vstack([signal.T @ blame, blame.sum(axis=0)]))
+        if signal is not inputs:
+            blame = (blame @ layer[:-1].T) * (signal > 0)
+    return gradients[::-1]
+
+
+@vector_kernel
+def _adam_step(
+    weights: Floats, gradient: Floats, mean: Floats, square: Floats, rate: float, step: int
+) -> None:
+    pace = np.float32(rate * math.sqrt(1 - 0.99**step) / (1 - 0.9**step))
+    kept, tiny = np.float32(1 - rate * WEIGHT_DECAY), np.float32(1e-16)
+    for i in range(len(weights)):
+        pull = gradient[i] + tiny  # an idle unit's moments would decay into slow subnormals
+        mean[i] += np.float32(0.1) * (pull - mean[i])
+        square[i] += np.float32(0.01) * (pull * pull + tiny - square[i])
+        weights[i] = kept * weights[i] - pace * mean[i] / np.sqrt(square[i])
