@@ -1,5 +1,6 @@
 """Light curves: the batch type, the cleaning step and the readers."""
 
-from starsieve.curves.batch import OK, LightCurves
+from starsieve.curves.batch import LightCurves
+from starsieve.curves.cleaning import OK
 
 __all__ = ["OK", "LightCurves"]
