@@ -45,3 +45,10 @@ def reciprocal(spread: Floats) -> Floats:
 def behind(encoding: Encoding, inner: Predictor) -> Encoded:
     """The predictor that encodes rows and hands them to `inner`."""
     return Encoded(**vars(encoding), inner=inner)
+
+
+def typical_distance(distances: Floats) -> float:
+    """The median of the entries that are not zero, from a few hundred rows of a square matrix."""
+    sample = distances[:: 1 + len(distances) // 200]
+    apart = sample[sample > 1e-9 * sample.mean()]
+    return float(np.median(apart)) if len(apart) else 1.0

@@ -27,9 +27,15 @@ class TrainingData:
     groups: Array | None
     scored: Mask
     n_levels: Integers
+    original_codes: Integers | None = None
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def classes(self) -> Integers:
+        """Each class's code before `take_classes`, which is its place in a cost matrix."""
+        return np.arange(self.n_classes) if self.original_codes is None else self.original_codes
 
     @cached_property
     def class_totals(self) -> Floats:
@@ -66,6 +72,7 @@ class TrainingData:
         """Renumber the classes, given that every row is of a kept one."""
         return replace(
             self,
+            original_codes=self.classes[kept],
             y=(np.cumsum(kept) - 1)[self.y],
             n_classes=int(kept.sum()),
             priors=None if self.priors is None else self.priors[kept],
@@ -75,7 +82,7 @@ class TrainingData:
         """At most `most` rows, and their positions. Each class keeps its share of the weight."""
         if len(self) <= most:
             return self, np.arange(len(self))
-        rows = tuning.subsample_by_class(self.y, most, seed, self.scored)
+        rows = tuning.subsample_by_class(self.y, max(most, self.n_classes), seed, self.scored)
         priors = self.class_totals * self.class_weights
         return replace(self.take_rows(rows), priors=priors / priors.sum()), rows
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from starsieve.arrays import Floats, Matrix
 from starsieve.compiled import kernel
-from starsieve.predictors.base import Predictor
+from starsieve.predictors.base import PlainData, Predictor
 from starsieve.predictors.rows import dense
 
 N_KNOTS = 33
@@ -39,7 +39,7 @@ class RankScale:
         _interpolate(dense(X), self.knots, self.scores, rescaled)
         return rescaled
 
-    def check_scale(self, owner: Predictor, n_features: int) -> None:
+    def check_scale(self, owner: PlainData, n_features: int) -> None:
         for name in ("knots", "scores"):
             values = owner.require_array(name, np.float64, n_features, N_KNOTS)
             owner.require(np.isfinite(values).all(), name)
