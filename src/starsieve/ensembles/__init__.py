@@ -3,6 +3,7 @@
 from starsieve.ensembles.cautious import Cautious, error_against_abstention
 from starsieve.ensembles.cerp import CERP
 from starsieve.ensembles.decimation import InputDecimation
+from starsieve.ensembles.delegating import Delegating
 from starsieve.ensembles.diversity import Diversity, diversity
 from starsieve.ensembles.genetic import Genetic
 from starsieve.ensembles.subspace import RandomSubspace
@@ -10,6 +11,7 @@ from starsieve.ensembles.subspace import RandomSubspace
 __all__ = [
     "CERP",
     "Cautious",
+    "Delegating",
     "Diversity",
     "Genetic",
     "InputDecimation",

@@ -30,6 +30,12 @@ class AgainstControl:
     def significant(self) -> bool:
         return self.adjusted_p_value < ALPHA
 
+    @property
+    def verdict(self) -> str:
+        if not self.significant:
+            return "undecided"
+        return "better" if self.z > 0 else "worse"
+
 
 @dataclass(frozen=True, eq=False)
 class RankTest:

@@ -1,1 +1,15 @@
 """Plots and self-contained HTML pages, from result objects."""
+
+from starsieve.report.classify import ClassifyReport
+from starsieve.report.compare import comparison_report
+from starsieve.report.evaluate import evaluation_report
+from starsieve.report.select import selection_report
+from starsieve.report.stars import plot_stars
+
+__all__ = [
+    "ClassifyReport",
+    "comparison_report",
+    "evaluation_report",
+    "plot_stars",
+    "selection_report",
+]

@@ -1,0 +1,87 @@
+"""The methods of a comparison: every selector at every cut-off under every classifier."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from starsieve.errors import StarsieveError, some_of
+
+NO_SELECTOR = "none"
+DEFAULT_KEEP = "50"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Where a ranking is cut: `keep` as "50" or "10%", or `mass` as "25%"."""
+
+    keep: str | None = None
+    mass: str | None = None
+
+    def __str__(self) -> str:
+        return f"mass {self.mass}" if self.mass else f"keep {self.keep}"
+
+
+@dataclass(frozen=True)
+class Method:
+    """Without a selector there is no cut, and the classifier gets every column."""
+
+    selector: str | None
+    cut: Cut | None
+    classifier: str
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        return self.selector or "all columns", str(self.cut or ""), self.classifier
+
+
+def every_method(
+    selectors: Sequence[str], cuts: Sequence[Cut], classifiers: Sequence[str]
+) -> dict[str, Method]:
+    """The methods by name. A name holds only the parts in which the methods differ."""
+    if cuts and not set(selectors) - {NO_SELECTOR}:
+        raise StarsieveError("--keep and --mass cut a ranking, so they need a --select.")
+    methods = dict.fromkeys(
+        Method(None, None, classifier)
+        if selector == NO_SELECTOR
+        else Method(selector, cut, classifier)
+        for selector in selectors or [NO_SELECTOR]
+        for cut in cuts or [Cut(keep=DEFAULT_KEEP)]
+        for classifier in classifiers
+    )
+    columns = zip(*(method.parts for method in methods), strict=True)
+    differs = [len(set(column) - {""}) > 1 for column in columns]
+
+    def name(method: Method) -> str:
+        telling = [
+            part for part, shown in zip(method.parts, differs, strict=True) if shown and part
+        ]
+        return ", ".join(telling) or method.classifier
+
+    return {name(method): method for method in methods}
+
+
+def find_control(control: str, methods: dict[str, Method]) -> str:
+    """The name of the method that has all the words of `control`, such as "cmim+bayes"."""
+    matches = [
+        name
+        for name, method in methods.items()
+        if _words(control) <= _words(" ".join([*method.parts, method.selector or NO_SELECTOR]))
+    ]
+    if not matches:
+        quoted = some_of((f"'{name}'" for name in methods), 20)
+        raise StarsieveError(f"--control {control} is not among the methods. Choose from {quoted}.")
+    if len(matches) > 1:
+        log.warning(
+            "--control %s fits %d methods, so the first is the control: %s.",
+            control,
+            len(matches),
+            matches[0],
+        )
+    return matches[0]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\w.-]+", text.lower()))

@@ -1,0 +1,67 @@
+"""The page of `select --report`."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Floats
+from starsieve.report import style
+from starsieve.report.page import MOST_TABLE_ROWS, write_page
+
+MOST_BARS = 20
+MOST_POINTS = 2000
+
+
+def selection_report(
+    names: Sequence[str], scores: Floats, kept: int, method: str, path: str | os.PathLike[str]
+) -> None:
+    """Show a ranking, best column first, of which the first `kept` were kept."""
+    scores = np.asarray(scores, dtype=float)
+    positive = np.fmax(scores, 0)
+    mass = positive.cumsum() / (positive.sum() or np.nan)
+    rank = np.arange(1, len(scores) + 1)
+    ranking = pl.DataFrame(
+        {
+            "rank": rank,
+            "name": pl.Series(list(names), dtype=pl.String),
+            "score": scores,
+            "cumulative mass": mass,
+            "cut": np.where(rank <= kept, "kept", "dropped"),
+        }
+    )
+    write_page(
+        "select.html",
+        path,
+        method=method,
+        n_ranked=len(scores),
+        n_positive=int((scores > 0).sum()),
+        kept=kept,
+        kept_mass=mass[kept - 1] if kept else 0.0,
+        best=ranking.head(MOST_BARS).to_dicts(),
+        top_score=positive.max(initial=0) or 1,
+        chart=_chart(scores, mass, kept) if len(scores) else None,
+        table=ranking.head(MOST_TABLE_ROWS),
+    )
+
+
+def _chart(scores: Floats, mass: Floats, kept: int) -> str:
+    spaced = np.geomspace(1, len(scores), MOST_POINTS).round().astype(int)
+    rank = np.union1d(spaced, [max(kept, 1)])
+    with style.drawing(7, 5) as figure:
+        above, below = figure.subplots(2, sharex=True)
+        for axes, values in ((above, scores[rank - 1]), (below, mass[rank - 1])):
+            axes.plot(rank, values, ".-" if len(rank) <= 60 else "-", color=style.ACCENT)
+            axes.fill_between(
+                rank, values, where=rank <= kept, color=style.ACCENT, alpha=0.15, lw=0
+            )
+            axes.axvline(max(kept, 1), color=style.WARM, lw=1.2)
+        above.set(ylabel="Score")
+        below.set(xlabel="Rank", ylabel="Cumulative mass", ylim=(0, 1.04))
+        below.yaxis.set_major_formatter(lambda share, _: f"{share:.0%}")
+        below.xaxis.get_major_locator().set_params(integer=True)
+        if len(scores) > 100:
+            below.set_xscale("log")
+            style.plain_log_labels(below.xaxis)
+        return style.embedded(figure)

@@ -1,0 +1,72 @@
+"""What a page needs to remember of any number of classified stars, in bounded memory."""
+
+from collections import Counter
+
+import polars as pl
+
+from starsieve.report.page import MOST_TABLE_ROWS
+
+GALLERY = 8
+MOST_REASONS = 12
+MOST_METADATA = 4
+SHOWN = ("id", "class", "probability", "period", "amplitude", "novelty", "n_points", "status")
+
+_LUCK = pl.col("id").hash()  # an order that looks random, and is the same for any batching
+
+
+class Tally:
+    """Exact counts, a sample with as even a share for each class as it can give, and extremes."""
+
+    def __init__(self) -> None:
+        self.classes: Counter[str] = Counter()
+        self.reasons: Counter[str] = Counter()
+        self.n_periods = 0
+        self.sample = self.periodic = pl.DataFrame()
+        self.surest = self.doubtful = self.novel = pl.DataFrame()
+
+    @property
+    def n_stars(self) -> int:
+        return self.classes.total() + self.reasons.total()
+
+    def add(self, results: pl.DataFrame) -> None:
+        self._count(results)
+        rows = _shown_columns(results)
+        classified = rows.drop_nulls("class")
+        sure = -pl.col("probability")
+        self.sample = _across_classes(self.sample, rows, _LUCK, MOST_TABLE_ROWS)
+        self.periodic = _across_classes(
+            self.periodic, classified.drop_nulls("period"), _LUCK, MOST_TABLE_ROWS
+        )
+        self.surest = _across_classes(self.surest, classified, sure, GALLERY)
+        self.doubtful = _lowest(self.doubtful, classified, -sure)
+        self.novel = _lowest(self.novel, classified.drop_nulls("novelty"), -pl.col("novelty"))
+
+    def _count(self, results: pl.DataFrame) -> None:
+        leading = results.columns[: results.columns.index("n_points")]
+        known = [name.removeprefix("p_") for name in leading if name.startswith("p_")]
+        self.classes.update(dict.fromkeys(known, 0))
+        self.classes.update(dict(results["class"].drop_nulls().value_counts(name="n").rows()))
+        self.n_periods += results["period"].count()
+        for reason in results.filter(pl.col("class").is_null())["status"]:
+            has_room = reason in self.reasons or len(self.reasons) < MOST_REASONS
+            self.reasons[reason if has_room else "other reasons"] += 1
+
+
+def _shown_columns(results: pl.DataFrame) -> pl.DataFrame:
+    later = results.columns[results.columns.index("status") + 1 :]
+    metadata = [name for name in later if name not in (*SHOWN, "false_alarm")][:MOST_METADATA]
+    columns = [
+        results[name] if name in results.columns else pl.lit(None, pl.Float64).alias(name)
+        for name in (*SHOWN, *metadata)
+    ]
+    return results.select(columns).fill_nan(None)
+
+
+def _across_classes(kept: pl.DataFrame, new: pl.DataFrame, key: pl.Expr, most: int) -> pl.DataFrame:
+    """Every class's lowest row by `key`, then every class's second lowest, and so on."""
+    rows = pl.concat([kept, new], how="diagonal_relaxed").sort(key, _LUCK)
+    return rows.sort(pl.int_range(pl.len()).over("class"), maintain_order=True).head(most)
+
+
+def _lowest(kept: pl.DataFrame, new: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+    return pl.concat([kept, new], how="diagonal_relaxed").sort(key, _LUCK).head(GALLERY)
