@@ -9,18 +9,14 @@ from starsieve.arrays import Array, Floats, Matrix
 from starsieve.errors import StarsieveError
 
 
-class Predictor(ABC):
-    """A frozen dataclass whose fields are arrays, JSON scalars, predictors or lists of predictors.
+class PlainData(ABC):
+    """A frozen dataclass whose fields are arrays, JSON scalars, plain data, or lists of plain data.
 
     The model file stores the fields by name, so `kind` and the field names are part of its format.
-    The predictor of kind `k` is defined in the module `starsieve.predictors.k`.
+    The class of kind `k` is defined in the module `starsieve.predictors.k`.
     """
 
     kind: ClassVar[str]
-
-    @abstractmethod
-    def predict_proba(self, X: Matrix) -> Floats:
-        """Each row's probability of each class. A row's result never depends on the others."""
 
     @abstractmethod
     def check(self, n_features: int, n_classes: int) -> None:
@@ -41,3 +37,9 @@ class Predictor(ABC):
             name,
         )
         return array
+
+
+class Predictor(PlainData):
+    @abstractmethod
+    def predict_proba(self, X: Matrix) -> Floats:
+        """Each row's probability of each class. A row's result never depends on the others."""

@@ -32,7 +32,9 @@ class Perceptrons(Predictor):
         return probabilities / len(self.first)
 
     def check(self, n_features: int, n_classes: int) -> None:
-        members, _, width = self.require_array("first", np.float32, None, n_features + 1, None).shape
+        members, _, width = self.require_array(
+            "first", np.float32, None, n_features + 1, None
+        ).shape
         width = self.require_array("second", np.float32, members, width + 1, None).shape[2]
         self.require_array("last", np.float32, members, width + 1, n_classes)
         self.require(members > 0, "first")

@@ -1,0 +1,181 @@
+"""starsieve evaluate"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from starsieve.cli import options
+from starsieve.cli import recipe as recipes
+from starsieve.errors import StarsieveError
+
+if TYPE_CHECKING:
+    from starsieve.cli.inputs import Labelled
+    from starsieve.evaluation import Evaluation
+    from starsieve.model import Model
+
+MISTAKES_TO_DRAW = 60
+
+
+def command(
+    inputs: options.Inputs,
+    labels: options.Labels = None,
+    label_column: options.LabelColumn = None,
+    features: recipes.Features = "fast",
+    select: recipes.Select = None,
+    keep: options.Keep = None,
+    mass: options.Mass = None,
+    classifier: recipes.Classifier = "auto",
+    param: options.Params = None,
+    costs: recipes.Costs = None,
+    priors: options.Priors = "uniform",
+    seed: options.Seed = 0,
+    folds: options.Folds = 10,
+    repeats: options.Repeats = 1,
+    test: Annotated[
+        list[str] | None, Option("--test", metavar="INPUT", help="Score on this, not on folds.")
+    ] = None,
+    test_labels: Annotated[
+        Path | None, Option("--test-labels", metavar="FILE", help="The labels of --test.")
+    ] = None,
+    model_file: Annotated[
+        Path | None,
+        Option("--model", metavar="M", help="Score this .sieve file, or `bundled`, on INPUT."),
+    ] = None,
+    period: options.Period = "auto",
+    transform: options.Transform = None,
+    metadata: options.Metadata = None,
+    metadata_feature: recipes.MetadataFeatures = None,
+    group_column: options.GroupColumn = None,
+    band: options.Band = None,
+    columns: options.Columns = None,
+    as_: options.As = None,
+    as_json: options.Json = False,
+    predictions: Annotated[
+        Path | None, Option("--predictions", metavar="OUT", help="Write each row's prediction.")
+    ] = None,
+    report: options.Report = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Score a recipe by cross-validation or on a test set, or score a trained model."""
+    from starsieve.cli import console
+
+    console.start(jobs, quiet)
+
+    from starsieve.cli.inputs import Labelled
+    from starsieve.cli.scores import print_evaluation
+    from starsieve.evaluation.crossval import cross_validate
+    from starsieve.files.frames import check_suffix, write_frame
+    from starsieve.model import Recipe, load_model
+    from starsieve.model.training import fit
+
+    recipe = Recipe(
+        features=features,
+        select=select,
+        keep=keep,
+        mass=mass,
+        classifier=classifier,
+        params=recipes.parse_params(param),
+        priors=priors,
+        seed=seed,
+        transform=transform,
+        metadata_features=recipes.split_names(metadata_feature),
+    )
+    if model_file and (test or costs or recipe != Recipe()):
+        raise StarsieveError("--model is trained already. Leave out --test and the recipe.")
+    if test_labels and not test:
+        raise StarsieveError("--test-labels needs --test INPUT.")
+    if repeats > 1 and (test or model_file):
+        raise StarsieveError("--repeats is for cross-validation. Leave out --test and --model.")
+    if predictions:
+        check_suffix(predictions)
+    source = tested = Labelled(
+        inputs, labels, label_column, group_column, metadata, as_, band, columns
+    )
+
+    if model_file:
+        bundled = str(model_file) == "bundled" and not model_file.exists()
+        evaluation = _score(load_model(None if bundled else model_file), tested, period)
+    else:
+        examples = source.examples(recipes.checked(recipe))
+        recipe = recipes.with_costs(recipe, costs, examples.classes)
+        if test:
+            shared_labels = labels if source.kind == "curves" else None
+            tested = replace(source, inputs=test, labels_file=test_labels or shared_labels)
+            with console.progress(f"Training {classifier}"):
+                model = fit(examples, recipe)
+            evaluation = _score(model, tested, period)
+        else:
+            with console.progress("Folds", folds * repeats) as advance:
+                evaluation = cross_validate(examples, recipe, folds, repeats, period, advance)
+            if report:
+                with console.progress("Training on all rows, for the report"):
+                    evaluation = replace(evaluation, model=fit(examples, recipe))
+
+    if as_json:
+        print(json.dumps(evaluation.to_json(), indent=2))
+    else:
+        print_evaluation(evaluation)
+    if predictions:
+        write_frame(evaluation.predictions_frame(), predictions)
+    if report:
+        _write_report(evaluation, tested, report)
+        console.log.info("Wrote %s.", report)
+    if source.some_unread or tested.some_unread:
+        raise Exit(1)
+
+
+def _score(model: Model, source: Labelled, period: str) -> Evaluation:
+    import numpy as np
+    import polars as pl
+
+    from starsieve.cli.console import progress
+    from starsieve.evaluation.crossval import score_results
+
+    if source.kind == "table":
+        table = source.table()
+        evaluation = score_results(model.classify(table), labels := np.asarray(table.y), model)
+        return replace(evaluation, table=table.take_rows(labels != ""))
+    frames = []
+    with progress("Classifying") as advance:
+        for batch in source.batches():
+            frames.append(model.classify(batch, period, metadata=source.metadata))
+            advance(len(batch))
+    results = pl.concat(frames)
+    return score_results(results, source.star_labels(results["id"].to_list()), model)
+
+
+def _write_report(evaluation: Evaluation, source: Labelled, path: Path) -> None:
+    """For curves, read the surest mistakes again to draw them, and any features not at hand."""
+    import numpy as np
+
+    from starsieve.curves import LightCurves
+    from starsieve.features import extract
+    from starsieve.report import evaluation_report
+    from starsieve.tables import Table
+
+    if source.kind == "curves":
+        worst = np.argsort(np.where(evaluation.correct, 1, -evaluation.confidence), kind="stable")
+        wanted = {evaluation.ids[row] for row in worst[: MISTAKES_TO_DRAW * evaluation.n_repeats]}
+        label_of = {
+            star: evaluation.classes[k]
+            for star, k in zip(evaluation.ids, evaluation.truth, strict=True)
+        }
+        curves, parts = [], []
+        for batch in source.batches():
+            curves.append(batch.take(np.array([star in wanted for star in batch.ids], bool)))
+            if evaluation.table is None:
+                parts.append(
+                    extract(batch.take(np.array([star in label_of for star in batch.ids], bool)))
+                )
+        evaluation = replace(evaluation, curves=LightCurves.concatenate(curves))
+        if parts:
+            ids = [star for part in parts for star in part.ids]
+            X, y = np.vstack([part.X for part in parts]), np.array([label_of[star] for star in ids])
+            evaluation = replace(evaluation, table=Table(X, parts[0].feature_names, ids, y))
+    evaluation_report(evaluation, path)

@@ -1,0 +1,88 @@
+"""starsieve info"""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from starsieve.cli import options
+from starsieve.errors import some_of
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from starsieve.model import Model
+
+MOST_FEATURES = 120
+MOST_IMPORTANCES = 10
+
+
+def command(
+    path: Annotated[
+        Path | None,
+        Argument(metavar="MODEL.sieve", help="A model file.  [default: the bundled model]"),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Describe a model: classes, features, recipe and credits."""
+    from starsieve.cli import console
+
+    console.start()
+
+    from starsieve.model import load_model
+
+    model = load_model(path)
+    if as_json:
+        told = ("kind", "classes", "feature_names", "recipe", "summary", "importances", "credits")
+        print(json.dumps({name: getattr(model, name) for name in told}, indent=2))
+        return
+    more = {"Feature names": some_of(model.feature_names, MOST_FEATURES)}
+    print_training(model, console.stdout, more | {"Credits": "\n".join(model.credits)})
+
+
+def print_training(model: Model, console: Console, more: dict[str, str] | None = None) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    summary, recipe = dict(model.summary), model.recipe
+    rows, copies = summary.pop("rows", {}), summary.pop("copies", 0)
+    importances = sorted((model.importances or {}).items(), key=lambda item: -item[1])
+    used = ["classifier", "select", "keep", "mass", "transform", "priors", "seed"]
+    unit = "stars" if model.kind == "curves" else "rows"
+    facts = {
+        "Classifies": "light curves" if model.kind == "curves" else "the rows of a table",
+        "Classes": ", ".join(f"{name} ({rows.get(name, 0):,})" for name in model.classes),
+        "Trained on": f"{sum(rows.values()):,} {unit}"
+        + (f" and {copies:,} degraded copies" if copies else ""),
+        "Features": f"{len(model.feature_names):,}",
+        "Period": _period_policy(model),
+        "Recipe": _pairs({key: recipe.get(key) for key in used} | recipe.get("params", {})),
+        "Costs": "" if model.costs is None else "given; the class is the cheapest on average",
+        "Learned": _pairs(summary, "\n"),
+        "Importances": _pairs(dict(importances[:MOST_IMPORTANCES])),
+        **(more or {}),
+    }
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for name, text in facts.items():
+        if text:
+            grid.add_row(name, Text(text))
+    console.print(grid)
+
+
+def _period_policy(model: Model) -> str:
+    if model.cascade is None:
+        return "not used" if model.kind == "curves" else ""
+    policy = f"sought where the period-free stage is less sure than {model.cascade.threshold:.3f}"
+    return policy + (", and for stars that look like noise" if model.finds_noise else "")
+
+
+def _pairs(values: dict[str, Any], separator: str = ", ") -> str:
+    shown = {
+        key: f"{value:.3g}" if isinstance(value, float) else value for key, value in values.items()
+    }
+    return separator.join(f"{key}={value}" for key, value in shown.items() if value is not None)

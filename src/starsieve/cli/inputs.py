@@ -1,0 +1,149 @@
+"""Read what a learning command was given: light curves or a table, with labels and groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from starsieve.errors import StarsieveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from starsieve.arrays import Array
+    from starsieve.curves import LightCurves
+    from starsieve.model import Recipe
+    from starsieve.model.examples import Examples
+    from starsieve.tables import Table
+
+FILES_TO_SNIFF = 50
+
+
+def kind_of(inputs: list[str], as_: str | None = None) -> str:
+    """Either "curves" or "table", from the content of the first files that show it."""
+    from starsieve.curves import looks_like_curves
+    from starsieve.files.sources import walk
+    from starsieve.tables import looks_like_table
+
+    if as_:
+        return as_
+    for source in islice(walk(inputs), FILES_TO_SNIFF):
+        try:
+            if looks_like_table(source.name, source.head()):
+                return "table"
+            if looks_like_curves(source):
+                return "curves"
+        except StarsieveError:  # the reader will report this file
+            continue
+    return "table"
+
+
+@dataclass
+class Labelled:
+    """The input of one command. Curves are read twice, so that only features stay in memory."""
+
+    inputs: list[str]
+    labels_file: Path | None = None
+    label_column: str | None = None
+    group_column: str | None = None
+    metadata_file: Path | None = None
+    as_: str | None = None
+    band: str | None = None
+    columns: str | None = None
+    some_unread: bool = False
+
+    @cached_property
+    def kind(self) -> str:
+        return kind_of(self.inputs, self.as_ or ("curves" if self.columns or self.band else None))
+
+    @cached_property
+    def metadata(self) -> pl.DataFrame | None:
+        from starsieve.tables import read_metadata
+
+        return read_metadata(self.metadata_file) if self.metadata_file else None
+
+    def batches(self) -> Iterator[LightCurves]:
+        from starsieve.curves import iter_curves
+
+        for batch in iter_curves(self.inputs, self.band, self.columns):
+            self.some_unread |= bool(batch.unread.any())
+            yield batch
+
+    def table(self) -> Table:
+        from starsieve.tables import read_table
+
+        return read_table(self.inputs, self.labels_file, self.label_column, require_labels=True)
+
+    def star_labels(self, ids: list[str]) -> Array:
+        """From the labels file or, without one, from a column of a long table of curves."""
+        from starsieve.tables import read_labels
+
+        if self.labels_file:
+            return read_labels(self.labels_file, ids, self.label_column)
+        try:
+            (only,) = self.inputs
+            return read_labels(only, ids, self.label_column)
+        except ValueError:
+            raise StarsieveError(
+                "Light curves need labels. Add --labels FILE, a table with the columns id and label."
+            ) from None
+
+    def examples(self, recipe: Recipe) -> Examples:
+        from starsieve.cli.console import progress
+        from starsieve.model.examples import curve_examples, table_examples
+        from starsieve.tables import take_out
+        from starsieve.tables.roles import column_names
+
+        if self.kind == "table":
+            if recipe.metadata_features:
+                raise StarsieveError(
+                    "--metadata-feature is for curves. Join it to the table first."
+                )
+            table, name = self.table(), self.group_column
+            own = name and name.casefold() in map(str.casefold, column_names(table))
+            if name and (own or not (self.labels_file or self.metadata_file)):
+                table, groups = take_out(table, name, self.inputs[0])
+                return table_examples(table, recipe, groups)
+            return table_examples(table, recipe, self._groups(table.ids))
+
+        if recipe.transform:
+            raise StarsieveError("--transform is for tables. Leave it out for light curves.")
+        ids: list[str] = []
+        with progress("Reading") as advance:
+            for batch in self.batches():
+                ids += batch.ids
+                advance(len(batch))
+        labels, groups = self.star_labels(ids), self._groups(ids)
+        with progress("Measuring", len(ids)) as advance:
+            return curve_examples(self.batches(), labels, recipe, self.metadata, groups, advance)
+
+    def _groups(self, ids: list[str]) -> Array | None:
+        from starsieve.tables import read_labels
+
+        if self.group_column is None:
+            return None
+        in_metadata = self.metadata is not None and self.group_column in self.metadata.columns
+        file = self.metadata_file if in_metadata else self.labels_file
+        return read_labels(file or self.metadata_file or self.inputs[0], ids, self.group_column)
+
+
+def load_table(
+    inputs: list[str],
+    labels: Path | None,
+    label_column: str | None,
+    as_: str | None = None,
+    features: str = "fast",
+    band: str | None = None,
+    columns: str | None = None,
+    transform: str | None = None,
+) -> Table:
+    """The labelled rows of a table, or the features of the labelled stars."""
+    from starsieve.model import Recipe
+
+    source = Labelled(inputs, labels, label_column, as_=as_, band=band, columns=columns)
+    examples = source.examples(Recipe(features, params={"augment": 0}, transform=transform))
+    return examples.table if source.kind == "table" else replace(examples.table, weights=None)

@@ -1,0 +1,83 @@
+"""The options that make a recipe, for `train` and `evaluate`."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from starsieve.errors import StarsieveError
+
+if TYPE_CHECKING:
+    from starsieve.model import Recipe
+
+Features = Annotated[
+    str,
+    Option("--features", metavar="SET", help="robust, fast or full; or features, with commas."),
+]
+MetadataFeatures = Annotated[
+    list[str] | None,
+    Option(
+        "--metadata-feature",
+        metavar="NAME",
+        help="A column of --metadata to use as a feature; may be repeated.",
+    ),
+]
+Select = Annotated[
+    str | None,
+    Option("--select", metavar="NAME", help="A selector, as in `starsieve select --method`."),
+]
+Classifier = Annotated[
+    str,
+    Option(
+        "--classifier",
+        metavar="NAME",
+        help="auto, knn, svm, cart, forest, boost, bayes, logistic, c45, network, subspace, cerp, "
+        "decimation, genetic, cautious or delegating.",
+    ),
+]
+Costs = Annotated[
+    Path | None,
+    Option("--costs", metavar="FILE", help="Costs of mistakes: true class by predicted class."),
+]
+
+
+def parse_params(settings: list[str] | None) -> dict[str, Any]:
+    """KEY=VALUE pairs; a value is a number, true, false or none if it can be, and else text."""
+    params: dict[str, Any] = {}
+    for setting in settings or ():
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not (key and equals):
+            raise StarsieveError(f"--param {setting}: write KEY=VALUE, such as n_estimators=300.")
+        params[key] = text
+        with suppress(ValueError):
+            params[key] = float(text)
+        with suppress(ValueError):
+            params[key] = json.loads(text.lower().replace("none", "null"))
+    return params
+
+
+def checked(recipe: Recipe) -> Recipe:
+    """Refuse a wrong name or setting now, and not after the input has been read."""
+    from starsieve.features.sets import names_in
+    from starsieve.model.training import make_estimator
+
+    make_estimator(recipe, names_in(recipe.features), None)
+    return recipe
+
+
+def split_names(names: list[str] | None) -> tuple[str, ...]:
+    return tuple(name.strip() for listed in names or () for name in listed.split(","))
+
+
+def with_costs(recipe: Recipe, file: Path | None, classes: list[str]) -> Recipe:
+    from starsieve.tables import read_costs
+
+    if file is None:
+        return recipe
+    rows = zip(classes, read_costs(file, classes).tolist(), strict=True)
+    return replace(recipe, costs={true: dict(zip(classes, row, strict=True)) for true, row in rows})

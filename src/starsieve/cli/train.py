@@ -1,0 +1,72 @@
+"""starsieve train"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from starsieve.cli import options
+from starsieve.cli import recipe as recipes
+
+
+def command(
+    inputs: options.Inputs,
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="MODEL.sieve", help="Write the model here.")
+    ],
+    labels: options.Labels = None,
+    label_column: options.LabelColumn = None,
+    features: recipes.Features = "fast",
+    select: recipes.Select = None,
+    keep: options.Keep = None,
+    mass: options.Mass = None,
+    classifier: recipes.Classifier = "auto",
+    param: options.Params = None,
+    costs: recipes.Costs = None,
+    priors: options.Priors = "uniform",
+    seed: options.Seed = 0,
+    transform: options.Transform = None,
+    metadata: options.Metadata = None,
+    metadata_feature: recipes.MetadataFeatures = None,
+    group_column: options.GroupColumn = None,
+    band: options.Band = None,
+    columns: options.Columns = None,
+    as_: options.As = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Train a model on labelled light curves or a labelled table."""
+    from starsieve.cli import console
+
+    console.start(jobs, quiet)
+
+    from starsieve.cli.info import print_training
+    from starsieve.cli.inputs import Labelled
+    from starsieve.model import Recipe
+    from starsieve.model.training import fit
+
+    recipe = recipes.checked(
+        Recipe(
+            features=features,
+            select=select,
+            keep=keep,
+            mass=mass,
+            classifier=classifier,
+            params=recipes.parse_params(param),
+            priors=priors,
+            seed=seed,
+            transform=transform,
+            metadata_features=recipes.split_names(metadata_feature),
+        )
+    )
+    source = Labelled(inputs, labels, label_column, group_column, metadata, as_, band, columns)
+    examples = source.examples(recipe)
+    recipe = recipes.with_costs(recipe, costs, examples.classes)
+    with console.progress(f"Training {classifier}"):
+        model = fit(examples, recipe)
+    model.save(output)
+    if not quiet:
+        print_training(model, console.stderr)
+    console.log.info("Wrote %s. Use it with: starsieve classify INPUT --model %s", output, output)
+    if source.some_unread:
+        raise Exit(1)
