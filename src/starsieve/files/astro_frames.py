@@ -18,9 +18,10 @@ _MAX_FITS_COLUMNS = 999
 
 def read_astropy(data: bytes, format_name: str, name: str) -> pl.DataFrame:
     """The columns of single values in the file's first table."""
+    options = {"use_names_over_ids": True} if format_name == "votable" else {}
     try:
         with warnings.catch_warnings(action="ignore"):
-            table = Table.read(io.BytesIO(data), format=format_name)
+            table = Table.read(io.BytesIO(data), format=format_name, **options)
     except Exception as error:  # Astropy's parsers raise errors of many types
         raise StarsieveError(
             f"{name}: no table can be read from it ({error}). Save or download it again."

@@ -10,6 +10,7 @@ from starsieve.errors import some_of
 log = logging.getLogger(__name__)
 
 _MISSING = ["", "?", "-", "--", "—", "–", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"]
+_MISSING += ["#div/0!", "#value!", "#num!", "#ref!", "#null!", "#nv", "missing", "<na>"]
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _COMMA_GROUPS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _POINT_GROUPS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
@@ -32,7 +33,8 @@ def to_numbers(cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String or numbers.null_count() == cells.null_count():
         return numbers
     text = cells.alias("")
-    odd = (numbers.is_null() & text.str.contains(r"^[\s\d+\-−.,'’eEdD]*\d[\s.,]*$")).arg_true()
+    odd = numbers.is_null().arg_true()
+    odd = odd.filter(text.gather(odd).str.contains(r"^[\s\d+\-−.,'’eEdD]*\d[\s.,]*$"))
     if odd.is_empty():
         return numbers
     tidy = _tidy(text.gather(odd))

@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from starsieve.files.atomic import atomic_path
 from starsieve.files.cells import guarded
 from starsieve.files.delimited import read_delimited
 from starsieve.files.layout import HeaderTest
+from starsieve.files.source import Source
 from starsieve.files.text import decode
 
 FilePath = str | os.PathLike[str]
@@ -38,11 +40,7 @@ def read_frame(path: FilePath, *, is_header: HeaderTest | None = None) -> pl.Dat
 
 def read_bytes(path: FilePath) -> bytes:
     """The content of one file, decompressed."""
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise StarsieveError(f"{path}: {error.strerror}. Check the name.") from error
-    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    return Source(str(path)).read()
 
 
 def typed_frame(data: bytes, name: str) -> pl.DataFrame | None:
@@ -63,6 +61,8 @@ def typed_frame(data: bytes, name: str) -> pl.DataFrame | None:
         format_name = "votable"
     elif head.lower().startswith((b"<!doctype html", b"<html")):
         raise StarsieveError(f"{name}: this is a web page, not a table. Download it again.")
+    elif head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise StarsieveError(f"{name}: workbooks are not supported. Save the sheet as CSV.")
     else:
         return None
     from starsieve.files.astro_frames import read_astropy
@@ -76,7 +76,7 @@ def split_suffix(path: FilePath) -> tuple[str, bool]:
     return Path(name.removesuffix(".gz")).suffix, name.endswith(".gz")
 
 
-def check_suffix(path: FilePath) -> None:
+def check_suffix(path: FilePath, also: str = "") -> None:
     """Refuse a name that picks no format. Call it before the work, not after."""
     suffix, zipped = split_suffix(path)
     if Path(path).is_dir():
@@ -84,13 +84,13 @@ def check_suffix(path: FilePath) -> None:
     if suffix not in _SEPARATORS and (zipped or suffix not in (*_PARQUET, *_ASTROPY)):
         raise StarsieveError(
             f"{path}: the suffix picks the format, and this one is unknown. "
-            "Use .csv, .tsv, .csv.gz, .parquet, .fits, .ecsv or .vot."
+            f"Use {also}.csv, .tsv, .csv.gz, .parquet, .fits, .ecsv or .vot."
         )
 
 
 def csv_text(frame: pl.DataFrame, header: bool = True, separator: str = ",") -> str:
     """The frame as CSV, with nothing in it that a spreadsheet would run."""
-    text = pl.col(pl.String, pl.Categorical).cast(pl.String)
+    text = (pl.selectors.string(include_categorical=True) | pl.selectors.enum()).cast(pl.String)
     rows = frame.with_columns(guarded(text)).write_csv(include_header=False, separator=separator)
     if not header:
         return rows
@@ -100,6 +100,11 @@ def csv_text(frame: pl.DataFrame, header: bool = True, separator: str = ",") -> 
     return separator.join(names) + "\n" + rows
 
 
+def open_for_writing(path: Path) -> io.BufferedIOBase:
+    """A binary file, compressed if its name ends in `.gz`."""
+    return gzip.GzipFile(path, "wb", 6, mtime=0) if split_suffix(path)[1] else path.open("wb")
+
+
 def write_frame(frame: pl.DataFrame, path: FilePath) -> None:
     write_frames([frame], path)
 
@@ -107,10 +112,10 @@ def write_frame(frame: pl.DataFrame, path: FilePath) -> None:
 def write_frames(frames: Iterable[pl.DataFrame], path: FilePath) -> None:
     """Write frames of one schema as one table. Text and Parquet hold one frame in memory."""
     check_suffix(path)
-    suffix, zipped = split_suffix(path)
+    suffix = split_suffix(path)[0]
     with atomic_path(path) as scratch:
         if suffix in _SEPARATORS:
-            with gzip.open(scratch, "wb", 6) if zipped else scratch.open("wb") as file:
+            with open_for_writing(scratch) as file:
                 for number, frame in enumerate(frames):
                     file.write(csv_text(frame, number == 0, _SEPARATORS[suffix]).encode())
         elif suffix in _PARQUET:
@@ -124,8 +129,6 @@ def write_frames(frames: Iterable[pl.DataFrame], path: FilePath) -> None:
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
     """Spill each frame and let Polars stream them together; `frames` stays on this thread."""
-    from tempfile import TemporaryDirectory
-
     with TemporaryDirectory(dir=path.parent, prefix=".parts.") as folder:
         parts = []
         try:

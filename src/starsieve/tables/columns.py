@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+import numpy as np
 import polars as pl
 
 from starsieve.arrays import Array
@@ -49,6 +50,38 @@ def as_text(cells: pl.Series) -> Array:
     return text.to_numpy().astype(str)
 
 
+def as_extra(cells: pl.Series) -> Array:
+    """A column for `Table.extras`: numbers, dates, or text with None where a cell is missing."""
+    if cells.dtype.is_numeric():
+        return cells.to_numpy()
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return cells.to_numpy().astype("datetime64[ms]")
+    return cells.cast(pl.String).to_numpy()
+
+
+def as_series(name: str, extra: Array) -> pl.Series:
+    """Undo `as_extra`."""
+    if extra.dtype.kind in "OU":
+        return pl.Series(name, extra.tolist(), pl.String, strict=False)
+    return pl.Series(name, extra, nan_to_null=True)
+
+
+def level_names(codes: Array, levels: Sequence[str]) -> pl.Series:
+    """The cells of a nominal column as text."""
+    positions = pl.Series(np.asarray(codes, float), nan_to_null=True).cast(pl.UInt32)
+    return pl.Series([*levels, None], dtype=pl.String).gather(positions)
+
+
+def row_numbers(n_rows: int) -> list[str]:
+    """The ids of rows that have none."""
+    return [str(row) for row in range(1, n_rows + 1)]
+
+
 def as_labels(cells: pl.Series) -> Array:
     """Like `as_text`, and "" for the spellings of a missing value that cannot name a class."""
     return pl.Series(as_text(cells)).replace(_NO_LABEL, "").to_numpy().astype(str)
+
+
+def number_text(values: Array) -> pl.Series:
+    """The shortest text that reads back as each number; null for NaN."""
+    return pl.Series(values, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from starsieve.errors import StarsieveError, some_of
 from starsieve.files.cells import unguarded
 from starsieve.files.delimited import read_delimited, split_lines
 from starsieve.files.frames import FilePath, read_bytes, typed_frame
+from starsieve.files.layout import is_number
 from starsieve.files.text import decode
 from starsieve.tables.columns import (
     ID_NAMES,
@@ -33,12 +35,17 @@ def read_labels(path: FilePath, ids: Sequence[str], label_column: str | None = N
 
     `label_column` picks another column than `label` or `class`, such as a patient's id.
     """
-    return parse_labels(read_bytes(path), str(path), ids, label_column)
+    labels = parse_labels(read_bytes(path), str(path), ids, label_column)
+    n_matched = np.count_nonzero(labels != "")
+    level = logging.INFO if n_matched == len(ids) else logging.WARNING
+    log.log(level, "%s: %s of %s ids matched.", path, f"{n_matched:,}", f"{len(ids):,}")
+    return labels
 
 
 def parse_labels(
     data: bytes, name: str, ids: Sequence[str], label_column: str | None = None
 ) -> Array:
+    """Like `read_labels`, from the content of the file `name`."""
     frame = typed_frame(data, name)
     if frame is None:
         text = decode(data)
@@ -77,12 +84,21 @@ def _is_one_column(lines: list[str], ids: Sequence[str], label_column: str | Non
 def _listed_labels(lines: list[str], n_rows: int, label_column: str | None) -> pl.Series:
     lines = [line.rstrip(",;").strip('"') for line in lines if not line.startswith("#")]
     labels = [line for line in lines if line]
-    titles = [plain(label_column)] if label_column else [*LABEL_NAMES, "x", "y", "target"]
-    if labels and plain(labels[0]) in titles and labels.count(labels[0]) == 1:
+    if labels and _starts_with_title(labels, n_rows, label_column):
         lines, labels = lines[lines.index(labels[0]) + 1 :], labels[1:]
     if len(labels) < n_rows <= len(lines) and not any(lines[n_rows:]) and len(lines) > n_rows:
         labels = lines[:n_rows]  # empty lines stand for rows without a label
     return pl.select(unguarded(pl.lit(pl.Series(labels, dtype=pl.String)))).to_series()
+
+
+def _starts_with_title(labels: list[str], n_rows: int, label_column: str | None) -> bool:
+    """One line too many is a title only if it looks unlike the labels."""
+    title, rest = labels[0], labels[1:]
+    if title in rest:
+        return False
+    if plain(title) in (*LABEL_NAMES, "labels", plain(label_column or "class")):
+        return True
+    return len(rest) == n_rows and not is_number(title) and 1 not in Counter(rest).values()
 
 
 def _cls_labels(lines: list[str], name: str) -> pl.Series:
@@ -137,14 +153,11 @@ def _from_frame(
                 f"{name}: {key} is listed as both {by_id[key]} and {label}. Keep one row an id."
             )
     matched = np.array([by_id.get(key, "") for key in ids], dtype=str)
-    n_matched = np.count_nonzero(matched != "")
-    if not n_matched:
+    if not (matched != "").any():
         raise StarsieveError(
             f"{name}: 0 of {len(ids):,} ids matched. The input has {some_of(ids, 3)}; "
             f"the column {titles[id_at]} has {some_of(keys, 3)}. Spell the ids alike in both."
         )
-    level = logging.INFO if n_matched == len(ids) else logging.WARNING
-    log.log(level, "%s: %s of %s ids matched.", name, f"{n_matched:,}", f"{len(ids):,}")
     return matched
 
 

@@ -15,7 +15,8 @@ class Table:
 
     `y` holds each row's label as text, "" where it has none. `nominal` maps the position of a
     nominal column to its level names; `X` holds positions in that list. `extras` holds the
-    columns that are no features, such as free text or a patient's id, by name.
+    columns that are no features, such as free text or a patient's id, by name. `label_name`
+    and `label_levels` are what the file called the labels, and the order in which it declared them.
     """
 
     X: Matrix
@@ -25,6 +26,8 @@ class Table:
     weights: Floats | None = None
     nominal: dict[int, list[str]] = field(default_factory=dict)
     extras: dict[str, Array] = field(default_factory=dict)
+    label_name: str = "class"
+    label_levels: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.ids)

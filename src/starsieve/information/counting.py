@@ -1,0 +1,208 @@
+"""The counting core: entropies, in bits, from popcounts of bit planes and a table of n log n."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from starsieve.arrays import Array, Floats, Integers
+from starsieve.compiled import inlined, kernel
+from starsieve.information.planes import Planes, RowBits, offsets
+from starsieve.parallel import blocks, thread_map
+
+TIE = 1e-12  # scores this close differ by rounding alone
+_WORDS_AT_ONCE = 2**20
+
+
+class _Packed(NamedTuple):
+    """What the kernels read. Unsigned positions spare them the check for negative ones."""
+
+    bits: Array
+    starts: Array  # column c owns the planes from starts[c] to starts[c + 1]
+    counts: Integers  # rows by plane and class
+    class_words: Array
+    class_sizes: Integers
+    n_log_n: Floats
+
+
+def n_log_n_table(n_rows: int) -> Floats:
+    return _n_log_n(np.arange(n_rows + 1))
+
+
+class Counter:
+    """Entropies of columns X, alone or with a column Z and the class Y.
+
+    A missing cell counts as one more level, except in `entropies_sharing_missing`.
+    """
+
+    def __init__(self, planes: Planes, layout: RowBits, n_jobs: int | None = None) -> None:
+        self._planes, self._n_jobs = planes, n_jobs
+        self._n_rows = len(layout.places)
+        counts = np.empty((len(planes.bits), len(layout.class_sizes)), np.int64)
+        self._packed = _Packed(
+            planes.bits,
+            offsets(planes.n_planes).astype(np.uint64),
+            counts,
+            layout.class_words.astype(np.uint64),
+            layout.class_sizes,
+            n_log_n_table(self._n_rows),
+        )
+        _count_classes(self._packed)
+        self.n_columns = len(planes.n_planes)
+        self.varying = np.flatnonzero(planes.n_planes)
+        self.h_y = float(np.log2(self._n_rows) - _n_log_n(layout.class_sizes).sum() / self._n_rows)
+        self.h_x, self.h_xy = self._entropies(counts, self._remaining(counts))
+        self.relevance = without_noise(self.h_x + self.h_y - self.h_xy)
+
+    def entropies_sharing_missing(self) -> tuple[Floats, Floats]:
+        """H(X) and H(X,Y), with each class's missing cells shared among the levels by size."""
+        counts = self._packed.counts.astype(float)
+        remaining = self._remaining(counts)
+        gappy = np.flatnonzero(self._planes.has_missing)
+        last_planes = self._packed.starts[gappy + 1] - 1
+        missing = np.zeros_like(remaining)
+        missing[gappy], counts[last_planes] = counts[last_planes], 0
+        missing /= self._n_rows - missing.sum(axis=1, keepdims=True)
+        counts += counts.sum(axis=1, keepdims=True) * np.repeat(missing, self._planes.n_planes, 0)
+        remaining += remaining.sum(axis=1, keepdims=True) * missing
+        return self._entropies(counts, remaining)
+
+    def joint_entropies(self, columns: Integers, z: int) -> tuple[Floats, Floats]:
+        """H(X,Z) and H(X,Z,Y) for each X of `columns`."""
+        h_xz, h_xzy = np.empty(len(columns)), np.empty(len(columns))
+        table = self._scratch_table()
+
+        def count(part: slice) -> None:
+            _joint_entropies(self._packed, columns[part], z, table.copy(), h_xz[part], h_xzy[part])
+
+        size = _WORDS_AT_ONCE // (self._packed.bits.shape[1] + 32) + 1
+        thread_map(count, blocks(len(columns), size), self._n_jobs)
+        return h_xz, h_xzy
+
+    def conditional_minima(self, depth: int) -> tuple[Integers, Floats]:
+        """Pick `depth` varying columns, each of the largest min(I(X;Y), I(X;Y|Z) for Z picked)."""
+        depth = min(depth, len(self.varying))
+        picks, scores = np.empty(depth, np.int64), np.empty(depth)
+        bounds, table = self.relevance[self.varying], self._scratch_table()
+        h_y_given = self.h_xy - self.h_x
+        _conditional_minima(self._packed, self.varying, bounds, h_y_given, table, picks, scores)
+        return picks, without_noise(scores)
+
+    def _scratch_table(self) -> Integers:
+        side = int(self._planes.n_planes.max()) + 1
+        return np.empty((side + 1, side), np.int64)
+
+    def _by_column(self, by_plane: Array) -> Array:
+        sums = np.zeros((self.n_columns, *by_plane.shape[1:]), by_plane.dtype)
+        sums[self.varying] = np.add.reduceat(by_plane, self._packed.starts[self.varying].view(int))
+        return sums
+
+    def _remaining(self, counts: Array) -> Array:
+        """Each column's rows, by class, in the level that has no plane."""
+        return self._packed.class_sizes - self._by_column(counts)
+
+    def _entropies(self, counts: Array, remaining: Array) -> tuple[Floats, Floats]:
+        ones = np.ones(counts.shape[1])  # a product sums short rows faster than sum() does
+        x = self._by_column(_n_log_n(counts @ ones)) + _n_log_n(remaining @ ones)
+        xy = self._by_column(_n_log_n(counts) @ ones) + _n_log_n(remaining) @ ones
+        most = np.log2(self._n_rows)
+        return without_noise(most - x / self._n_rows), most - xy / self._n_rows
+
+
+def without_noise(scores: Floats) -> Floats:
+    return np.where(np.abs(scores) > TIE, scores, 0.0)
+
+
+def _n_log_n(counts: Array) -> Floats:
+    return counts * np.log2(np.maximum(counts, 1e-300))
+
+
+@intrinsic
+def _popcount(typing_context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, _, given: builder.ctpop(given[0])
+
+
+@kernel
+def _count_classes(packed: _Packed) -> None:
+    for plane in range(len(packed.bits)):
+        for c in range(len(packed.class_sizes)):
+            count = 0
+            for word in range(packed.class_words[c], packed.class_words[c + 1]):
+                count += _popcount(packed.bits[plane, word])
+            packed.counts[plane, c] = count
+
+
+@inlined
+def _joint_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[float, float]:
+    """H(X,Z) and H(X,Z,Y). Only pairs of planes are counted; the other cells are differences."""
+    bits, starts, counts, class_words, class_sizes, n_log_n = packed
+    one = np.uint64(1)
+    x0, z0 = starts[x], starts[z]
+    nx, nz = starts[x + 1] - x0, starts[z + 1] - z0
+    rest = nx + one  # the row of `table` that holds one class's rows in X's level without a plane
+    for i in range(rest):
+        for j in range(nz + one):
+            table[i, j] = 0
+    xz = xzy = 0.0
+    for c in range(np.uint64(len(class_sizes))):
+        in_neither = class_sizes[c]
+        for j in range(nz):
+            table[rest, j] = counts[z0 + j, c]
+            in_neither -= counts[z0 + j, c]
+        for i in range(nx):
+            in_x_alone = counts[x0 + i, c]
+            for j in range(nz):
+                in_both = 0
+                for word in range(class_words[c], class_words[c + one]):
+                    in_both += _popcount(bits[x0 + i, word] & bits[z0 + j, word])
+                xzy += n_log_n[np.uint64(in_both)]
+                table[i, j] += in_both
+                table[rest, j] -= in_both
+                in_x_alone -= in_both
+            xzy += n_log_n[np.uint64(in_x_alone)]
+            table[i, nz] += in_x_alone
+            in_neither -= in_x_alone
+        table[rest, nz] = in_neither
+        for j in range(nz + one):
+            xzy += n_log_n[np.uint64(table[rest, j])]
+            table[nx, j] += table[rest, j]
+    for i in range(rest):
+        for j in range(nz + one):
+            xz += n_log_n[np.uint64(table[i, j])]
+    n_rows = len(n_log_n) - 1
+    return (n_log_n[n_rows] - xz) / n_rows, (n_log_n[n_rows] - xzy) / n_rows
+
+
+@kernel
+def _joint_entropies(
+    packed: _Packed, columns: Integers, z: int, table: Integers, h_xz: Floats, h_xzy: Floats
+) -> None:
+    for at in range(len(columns)):
+        h_xz[at], h_xzy[at] = _joint_entropy(packed, columns[at], z, table)
+
+
+@kernel
+def _conditional_minima(
+    packed: _Packed,
+    columns: Integers,
+    bounds: Floats,
+    h_y_given: Floats,
+    table: Integers,
+    picks: Integers,
+    scores: Floats,
+) -> None:
+    """A minimum only falls, so a column is updated only while it could still be the best."""
+    n_seen = np.zeros(len(columns), np.int64)
+    for n_picked in range(len(picks)):
+        best, best_score = 0, -1.0
+        for at in range(len(columns)):
+            while bounds[at] > best_score + TIE and n_seen[at] < n_picked:
+                z = picks[n_seen[at]]
+                h_xz, h_xzy = _joint_entropy(packed, columns[at], z, table)
+                bounds[at] = min(bounds[at], h_y_given[z] + h_xz - h_xzy)
+                n_seen[at] += 1
+            if bounds[at] > best_score + TIE:
+                best, best_score = at, bounds[at]
+        picks[n_picked], scores[n_picked] = columns[best], best_score
+        bounds[best] = -np.inf

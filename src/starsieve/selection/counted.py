@@ -1,0 +1,131 @@
+"""Selectors that bin the columns and count."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from starsieve.arrays import Floats, Integers
+from starsieve.errors import StarsieveError
+from starsieve.information import DISCRETIZERS, TIE, Counter, discretize, without_noise
+from starsieve.selection.base import Examples, Ranking, Selector
+from starsieve.selection.cut import DEFAULT_KEEP, Amount
+
+log = logging.getLogger(__name__)
+
+_MOST_BINS = 256
+# A greedy method compares each pick with every other column. These bound a ranking without `k`.
+_MOST_PAIRS = 10**8
+_LEAST_DEPTH = 200
+
+
+class CountingSelector(Selector):
+    """A selector that scores in bits. After `fit`, `bins_.cuts_of(column)` gives the cuts.
+
+    discretizer: how numeric columns with more than two values are binned: "mdl", "equal-width",
+        "equal-frequency", "median", or None if their values are categories already.
+    n_bins: the bins of "equal-width" and "equal-frequency".
+    """
+
+    def __init__(
+        self,
+        k: Amount | None = DEFAULT_KEEP,
+        *,
+        mass: Amount | None = None,
+        discretizer: str | None = "mdl",
+        n_bins: int = 10,
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.k = k
+        self.mass = mass
+        self.discretizer = discretizer
+        self.n_bins = n_bins
+        self.categorical_features = categorical_features
+        self.n_jobs = n_jobs
+
+    @abstractmethod
+    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking: ...
+
+    def _rank(self, examples: Examples, depth: int | None) -> Ranking:
+        self._check_binning()
+        X, y, n_levels, _ = examples
+        counter, self.bins_ = discretize(
+            X, y, n_levels > 0, self.discretizer, int(self.n_bins), self.n_jobs
+        )
+        self._tell_of_binning()
+        return self._rank_counted(counter, depth)
+
+    def _check_binning(self) -> None:
+        if self.discretizer not in tuple(DISCRETIZERS):
+            raise StarsieveError(
+                f"There is no discretizer {self.discretizer}. "
+                "Use mdl, equal-width, equal-frequency, median or None."
+            )
+        if not isinstance(self.n_bins, Integral) or not 2 <= self.n_bins <= _MOST_BINS:
+            raise StarsieveError(
+                f"n_bins must be a whole number from 2 to {_MOST_BINS}, not {self.n_bins!r}."
+            )
+
+    def _tell_of_binning(self) -> None:
+        """The wording holds no counts, so that the folds of an evaluation say it once."""
+        n_binned = self.bins_.is_binned.sum()
+        if n_binned:
+            how = {"mdl": "by Fayyad and Irani's MDL rule", "median": "at their median"}.get(
+                str(self.discretizer), f"into {self.n_bins} {self.discretizer} bins"
+            )
+            log.info(f"Numeric columns with more than two values are cut {how}.")
+        if n_binned and self.bins_.n_uncut == n_binned:
+            log.warning(
+                "MDL left no numeric column with a cut: none tells the classes apart by itself, "
+                "so all score 0 and their order means nothing. Try the discretizer "
+                "equal-frequency or median, or a forest selector."
+            )
+
+
+def greedy_depth(counter: Counter, depth: int | None) -> int:
+    """How many varying columns a greedy method is to pick."""
+    n_varying = len(counter.varying)
+    if depth is None:
+        depth = max(_LEAST_DEPTH, _MOST_PAIRS // counter.n_columns)
+        depth = n_varying if n_varying**2 <= _MOST_PAIRS else depth
+        if depth < n_varying:
+            log.warning(
+                f"The table is too wide to rank every column greedily. The top {depth:,} are "
+                "ranked, and a mass is a share of their score."
+            )
+    return min(depth, n_varying)
+
+
+def pick_greedily(
+    counter: Counter,
+    depth: int | None,
+    term: Callable[[Integers, int], Floats],
+    score: Callable[[Integers, Floats, int], Floats],
+) -> Ranking:
+    """Take the most relevant column, then always the best by `score(columns, sums, n_picked)`.
+
+    `sums` adds up `term(columns, z)` over the columns z that are picked already.
+    """
+    columns, sums = counter.varying, np.zeros(len(counter.varying))
+    depth = greedy_depth(counter, depth)
+    picks, best_scores = np.empty(depth, np.int64), np.empty(depth)
+    for n_picked in range(depth):
+        if n_picked:
+            sums += term(columns, int(picks[n_picked - 1]))
+        scores = score(columns, sums, n_picked) if n_picked else counter.relevance[columns]
+        best = np.argmax(scores >= scores.max() - TIE)
+        picks[n_picked], best_scores[n_picked] = columns[best], scores[best]
+        columns, sums = np.delete(columns, best), np.delete(sums, best)
+    return then_constants(counter, picks, without_noise(best_scores))
+
+
+def then_constants(counter: Counter, picks: Integers, scores: Floats) -> Ranking:
+    """Once every varying column is picked, the constant ones follow with a score of zero."""
+    if len(picks) < len(counter.varying):
+        return Ranking(picks, scores)
+    constants = np.delete(np.arange(counter.n_columns), counter.varying)
+    return Ranking(np.append(picks, constants), np.append(scores, np.zeros(len(constants))))

@@ -1,0 +1,62 @@
+"""The fast correlation-based filter."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from starsieve.errors import StarsieveError
+from starsieve.information import TIE, Counter
+from starsieve.selection.base import Ranking
+from starsieve.selection.counted import CountingSelector
+from starsieve.selection.cut import Amount
+
+
+class FCBF(CountingSelector):
+    """Keep the columns that no better column makes redundant (Yu and Liu 2003).
+
+    Going down the ranking by symmetrical uncertainty SU(X,Y), each column Z that is still there
+    removes every later X with SU(X,Z) >= SU(X,Y). `k` is an upper limit.
+
+    threshold: columns whose SU(X,Y) is not above it are dropped first; the best always stays.
+
+    See `Selector` and `CountingSelector` for the other parameters.
+    """
+
+    def __init__(
+        self,
+        k: Amount | None = None,
+        *,
+        mass: Amount | None = None,
+        threshold: float = 0.0,
+        discretizer: str | None = "mdl",
+        n_bins: int = 10,
+        categorical_features: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            k,
+            mass=mass,
+            discretizer=discretizer,
+            n_bins=n_bins,
+            categorical_features=categorical_features,
+            n_jobs=n_jobs,
+        )
+        self.threshold = threshold
+
+    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
+        if not isinstance(self.threshold, Real) or not 0 <= self.threshold <= 1:
+            raise StarsieveError(f"threshold must be a number from 0 to 1, not {self.threshold!r}.")
+        h_x = counter.h_x
+        su = 2 * counter.relevance / (h_x + counter.h_y)
+        order = Ranking.by_score(su).columns
+        picks, rest = [int(order[0])], order[1:][su[order[1:]] > self.threshold]
+        while len(rest) and len(picks) != depth:
+            h_xz, _ = counter.joint_entropies(rest, picks[-1])
+            su_with_pick = 2 - 2 * h_xz / (h_x[rest] + h_x[picks[-1]])
+            rest = rest[su_with_pick < su[rest] - TIE]
+            picks, rest = picks + rest[:1].tolist(), rest[1:]
+        return Ranking(np.array(picks), su[picks])
+
+    def _say_all_are_kept(self, wanted: int, n_columns: int) -> None:
+        """They are not: redundant columns go, whatever `k` is."""

@@ -1,0 +1,73 @@
+"""Selection by the importances of a random forest."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from starsieve.classifiers.forest import RandomForest
+from starsieve.selection.base import Examples, Ranking, Selector
+from starsieve.selection.cut import DEFAULT_KEEP, Amount
+
+
+class _ForestSelector(Selector):
+    """Grows a forest on all columns. The largest importance is scaled to 100."""
+
+    criterion: ClassVar[str] = "gini"
+    permutes: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        k: Amount | None = DEFAULT_KEEP,
+        *,
+        mass: Amount | None = None,
+        n_estimators: int = 500,
+        max_features: str | float | None = "sqrt",
+        max_depth: int | None = None,
+        priors: Any = "uniform",
+        categorical_features: Any = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.k = k
+        self.mass = mass
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.max_depth = max_depth
+        self.priors = priors
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _rank(self, examples: Examples, depth: int | None) -> Ranking:
+        forest = RandomForest(
+            n_estimators=self.n_estimators,
+            criterion=self.criterion,
+            max_features=self.max_features,
+            max_depth=self.max_depth,
+            permutation_importance=self.permutes,
+            priors=self.priors,
+            categorical_features=np.flatnonzero(examples.n_levels),
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+        ).fit(examples.X, examples.y, groups=examples.groups)
+        scores = forest.permutation_importances_ if self.permutes else forest.feature_importances_
+        return Ranking.by_score(scores / (scores.max() if scores.max() > 0 else 1) * 100)
+
+
+class ForestGini(_ForestSelector):
+    """Rank by the Gini impurity that a column's splits remove, summed over a random forest.
+
+    The parameters are those of `Selector` and of `classifiers.RandomForest`.
+    """
+
+
+class ForestEntropy(_ForestSelector):
+    """Like `ForestGini`, with entropy as the impurity."""
+
+    criterion = "entropy"
+
+
+class ForestPermutation(_ForestSelector):
+    """Like `ForestGini`, by the rise in out-of-bag error when a column is shuffled."""
+
+    permutes = True

@@ -1,0 +1,23 @@
+"""Minimum redundancy, maximum relevance."""
+
+from starsieve.arrays import Floats, Integers
+from starsieve.information import Counter
+from starsieve.selection.base import Ranking
+from starsieve.selection.counted import CountingSelector, pick_greedily
+
+
+class MRMR(CountingSelector):
+    """Pick the largest I(X;Y) less the mean I(X;Z) over the picked Z (Peng, Long and Ding 2005).
+
+    See `Selector` and `CountingSelector` for the parameters.
+    """
+
+    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
+        def redundancy(columns: Integers, z: int) -> Floats:
+            h_xz, _ = counter.joint_entropies(columns, z)
+            return counter.h_x[columns] + counter.h_x[z] - h_xz
+
+        def score(columns: Integers, redundancies: Floats, n_picked: int) -> Floats:
+            return counter.relevance[columns] - redundancies / n_picked
+
+        return pick_greedily(counter, depth, redundancy, score)

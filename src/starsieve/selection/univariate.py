@@ -1,0 +1,41 @@
+"""Scores of each column alone. Missing cells are shared among the bins, as in Weka."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from starsieve.arrays import Floats
+from starsieve.information import Counter, without_noise
+from starsieve.selection.base import Ranking
+from starsieve.selection.counted import CountingSelector
+
+
+class _Univariate(CountingSelector):
+    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
+        h_x, h_xy = counter.entropies_sharing_missing()
+        gain = without_noise(h_x + counter.h_y - h_xy)
+        return Ranking.by_score(self._score(gain, h_x, counter.h_y))
+
+    @abstractmethod
+    def _score(self, gain: Floats, h_x: Floats, h_y: float) -> Floats: ...
+
+
+class InfoGain(_Univariate):
+    """Information gain, I(X;Y). See `Selector` and `CountingSelector` for the parameters."""
+
+    def _score(self, gain: Floats, h_x: Floats, h_y: float) -> Floats:
+        return gain
+
+
+class GainRatio(_Univariate):
+    """Quinlan's gain ratio, I(X;Y) / H(X), which does not favour columns with many levels."""
+
+    def _score(self, gain: Floats, h_x: Floats, h_y: float) -> Floats:
+        return gain / np.where(h_x > 0, h_x, 1)
+
+
+class SymmetricalUncertainty(_Univariate):
+    """Symmetrical uncertainty, 2 I(X;Y) / (H(X) + H(Y)), from 0 to 1."""
+
+    def _score(self, gain: Floats, h_x: Floats, h_y: float) -> Floats:
+        return 2 * gain / (h_x + h_y)

@@ -1,0 +1,40 @@
+"""One reader a format, and the detector that picks among them."""
+
+import re
+from typing import Literal
+
+from starsieve.files.text import decode
+
+Format = Literal["arff", "gct", "geo", "svmlight", "nips"]
+
+_ARFF = re.compile(r"^\s*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_GCT = re.compile(r'\s*"?#1\.\d"?[\t,; ]*[\r\n]+\d+[\t,; ]')
+_GEO = re.compile(r'^"?!(Series_|Sample_|series_matrix_table_begin)', re.MULTILINE)
+# The look-behind and the look-ahead keep a time of day, 12:30:05, from passing as a cell.
+_SPARSE_ROW = re.compile(r"([^\s:]+\s+)?(qid:\S+\s*)?((?<!\S)\d+:[^\s:,;]+(?!\S)\s*)+(#.*)?")
+SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
+
+
+def detect_format(name: str, head: bytes) -> Format | None:
+    """The format of a file that can only be a table, from its name and its first bytes."""
+    name = name.lower().removesuffix(".gz")
+    text = decode(head[:65536])
+    if name.endswith(".arff") or _ARFF.search(text):
+        return "arff"
+    if _GCT.match(text):
+        return "gct"
+    if _GEO.search(text):
+        return "geo"
+    rows = [line.strip() for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
+    starts = [" ".join(row[:400].split()[:8]) for row in rows[:-1][:5] or rows]
+    is_sparse = any(":" in row for row in starts) and all(
+        _SPARSE_ROW.fullmatch(row) or re.fullmatch(r"[+-]?\d+", row) for row in starts
+    )
+    if name.endswith(".data") and re.fullmatch(r"[\d\s:.eE+-]+", text):
+        return "svmlight" if is_sparse and ":" not in starts[0].split()[0] else "nips"
+    return "svmlight" if is_sparse or name.endswith(SVMLIGHT_SUFFIXES) else None
+
+
+def looks_like_table(name: str, head: bytes) -> bool:
+    """Whether this is ARFF, GCT, a GEO series matrix, svmlight or NIPS 2003."""
+    return detect_format(name, head) is not None

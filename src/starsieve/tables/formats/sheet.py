@@ -1,0 +1,154 @@
+"""Tables whose file does not say what each column is: CSV, TSV, Parquet and their kin."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Array, Floats, Integers, Mask
+from starsieve.errors import StarsieveError
+from starsieve.files.cells import is_missing, to_numbers
+from starsieve.files.delimited import Grid, check_width
+from starsieve.tables.columns import ID_NAMES, as_extra, as_labels, as_text, plain, row_numbers
+from starsieve.tables.table import Table
+
+WEIGHTS = "instance_weight"
+_MOST_LEVELS = 1000
+_ENDS_IN_ID = re.compile(r"(?i:[_ .-]id)$|[a-z]I[Dd]$")
+_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b"
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Every cell as a number where it is one, and any column as it stands in the file."""
+
+    file: str
+    names: list[str]
+    numbers: Floats
+    is_text: Mask  # by cell: neither a number nor missing
+    column: Callable[[int], pl.Series]
+    line_numbers: Integers | None = None
+
+    @classmethod
+    def from_grid(cls, grid: Grid, file: str) -> "Sheet":
+        numbers, is_text = read_numbers(grid.cells)
+        shape = (-1, len(grid.names))
+        cells = numbers.reshape(shape), is_text.reshape(shape)
+        return cls(file, grid.names, *cells, grid.column, grid.line_numbers)
+
+    @classmethod
+    def from_frame(cls, frame: pl.DataFrame, file: str) -> "Sheet":
+        check_width(frame.width, file)
+        numbers = np.full(frame.shape, np.nan, order="F")
+        is_text = np.zeros(frame.shape, bool, order="F")
+        for at, cells in enumerate(frame.iter_columns()):
+            if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
+                raise StarsieveError(
+                    f"{file}: the column {cells.name} is of the type {cells.dtype}, which a table "
+                    "does not support. Give each cell one number or text."
+                )
+            if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+                numbers[:, at] = cells.cast(pl.Float64).to_numpy()
+            else:
+                is_text[:, at] = True
+        return cls(file, frame.columns, numbers, is_text, frame.to_series)
+
+    def check_for_slips(self, at: int) -> None:
+        """Refuse a column of measurements with a few cells that are no numbers."""
+        slips, numbers = self.is_text[:, at], self.numbers[:, at]
+        numbers = np.unique(numbers[~np.isnan(numbers)])
+        is_measured = len(numbers) > 10 or (len(numbers) > 2 and (numbers % 1).any())
+        if is_measured and 0 < 4 * slips.sum() <= len(slips) and self.line_numbers is not None:
+            row = int(slips.argmax())
+            raise StarsieveError(
+                f"{self.file}, line {self.line_numbers[row]:,}: the column {self.names[at]} holds "
+                f"numbers, but here {self.column(at)[row][:60]!r}. Correct it or leave it empty."
+            )
+
+
+def read_numbers(cells: pl.Series) -> tuple[Floats, Mask]:
+    """Text cells as numbers, NaN where they are none, and which cells hold other text."""
+    numbers = to_numbers(cells)
+    is_text = numbers.is_null().to_numpy(writable=True)
+    is_text[is_text] = ~is_missing(cells.filter(is_text)).to_numpy()
+    return numbers.to_numpy(writable=True), is_text
+
+
+def samples_in_rows(sheet: Sheet, text_columns: Collection[str]) -> Table:
+    """Numbers and categories become features; ids, free text and `text_columns` become extras."""
+    id_at = _id_column(sheet, text_columns)
+    has_text = sheet.is_text.any(axis=0)
+    features: list[int] = []
+    nominal: dict[int, list[str]] = {}
+    extras: dict[str, Array] = {}
+    for at, name in enumerate(sheet.names):
+        if at == id_at or plain(name) in text_columns or _describes_the_row(sheet.names, at):
+            extras[name] = as_extra(sheet.column(at))
+        elif not has_text[at]:
+            features.append(at)
+        elif (levels := _levels(sheet, at)) is None:
+            extras[name] = as_extra(sheet.column(at))
+        else:
+            cells = sheet.column(at).alias("").cast(pl.String).cast(pl.Enum(levels), strict=False)
+            sheet.numbers[:, at] = cells.to_physical().cast(pl.Float64).to_numpy()
+            nominal[len(features)] = levels
+            features.append(at)
+    n_rows = len(sheet.numbers)
+    return Table(
+        np.ascontiguousarray(sheet.numbers.take(features, axis=1)),
+        [sheet.names[at] for at in features],
+        row_numbers(n_rows) if id_at is None else as_text(sheet.column(id_at)).tolist(),
+        weights=_weights(sheet) if extras.pop(WEIGHTS, None) is not None else None,
+        nominal=nominal,
+        extras=extras,
+    )
+
+
+def _id_column(sheet: Sheet, text_columns: Collection[str]) -> int | None:
+    """The column named id; else one named like an id, or the first, if no cell of it repeats."""
+    places = {plain(name): at for at, name in reversed(list(enumerate(sheet.names)))}
+    if "id" in places:
+        return places["id"]
+    n_rows, first = len(sheet.numbers), sheet.numbers[:, 0]
+    counts_rows = any(np.array_equal(first, np.arange(n_rows) + start) for start in (0, 1))
+    unnamed = sheet.names[0] == "column_1" and sheet.names[1:2] != ["column_2"]
+    is_row_name = sheet.is_text[:, 0].all() or unnamed or (counts_rows and n_rows > 20)
+    candidates = [places[name] for name in ID_NAMES if name in places]
+    for at in [*candidates, 0] if is_row_name or _ENDS_IN_ID.search(sheet.names[0]) else candidates:
+        if plain(sheet.names[at]) not in text_columns and sheet.column(at).n_unique() == n_rows:
+            return at
+    return None
+
+
+def _describes_the_row(names: list[str], at: int) -> bool:
+    """Another id, a weight, or the count that `starsieve features` writes ahead of the features."""
+    name = names[at]
+    is_count = at == 1 and names[:2] == ["id", "n_points"]
+    return is_count or name == WEIGHTS or _ENDS_IN_ID.search(name) is not None
+
+
+def _levels(sheet: Sheet, at: int) -> list[str] | None:
+    """The categories of a text column. None if it holds dates, or text that hardly repeats."""
+    cells = sheet.column(at).alias("")
+    if isinstance(cells.dtype, pl.Enum):
+        return cells.dtype.categories.to_list()
+    if cells.dtype.is_temporal():
+        return None
+    sheet.check_for_slips(at)
+    text = pl.Series(as_labels(cells))
+    text = text.filter(text != "")
+    levels = text.unique().sort()
+    hardly_repeats = len(levels) > _MOST_LEVELS or 2 * len(levels) > max(len(text), 20)
+    return None if hardly_repeats or levels.str.contains(_DATE).all() else levels.to_list()
+
+
+def _weights(sheet: Sheet) -> Floats:
+    weights = sheet.numbers[:, sheet.names.index(WEIGHTS)].copy()
+    wrong = ~np.isfinite(weights) | (weights < 0)
+    if wrong.any():
+        raise StarsieveError(
+            f"{sheet.file}, row {wrong.argmax() + 1:,}: {WEIGHTS} must be a number of 0 or more."
+        )
+    return weights
