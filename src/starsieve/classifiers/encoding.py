@@ -1,12 +1,14 @@
 """Learn how to fill and scale columns for the methods that need distances or dot products."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from starsieve.arrays import Floats, Matrix
 from starsieve.classifiers.moments import column_moments
 from starsieve.classifiers.training import TrainingData
 from starsieve.predictors import Predictor
-from starsieve.predictors.encoded import Encoded, Encoding
+from starsieve.predictors.encoded import Encoded, Encoding, compress
 from starsieve.predictors.rows import is_sparse
 
 # A column with a smaller share of non-zero cells is rare.
@@ -31,6 +33,39 @@ def standardise(data: TrainingData, scale: bool = True) -> Encoding:
         gain=reciprocal(spread) if scale else np.ones_like(spread),
         limit=1e6 if scale else 1e100,
     )
+
+
+def compress_tails(data: TrainingData, shared_unit: bool = False) -> Encoding:
+    """Take the logarithm of large cells, scale the columns, then give each row unit length.
+
+    This suits intensities and counts, where ratios matter and rows differ in overall level. With
+    `shared_unit` the columns are taken to measure one thing, and keep their relative sizes.
+    """
+    X = numeric_columns(data)
+    knee = _typical_sizes(X)
+    if shared_unit:
+        knee = np.full_like(knee, np.median(knee) if len(knee) else 1)
+    if is_sparse(X):
+        X = X.astype(np.float64)
+        X.data = compress(X.data, knee[X.indices])
+    else:
+        X = compress(X, knee)
+    numbers = replace(data, X=X, n_levels=np.zeros(len(knee), np.int64))
+    scaled = standardise(numbers, scale=not shared_unit)
+    return replace(scaled, n_levels=data.n_levels, knee=knee, unit_rows=True)
+
+
+def _typical_sizes(X: Matrix) -> Floats:
+    """Each column's geometric mean of the sizes of its cells that are not zero."""
+    sizes = np.abs(X.data if is_sparse(X) else X)
+    counted = sizes > 0
+    logs = np.log(sizes, out=np.zeros(sizes.shape), where=counted)
+    if is_sparse(X):
+        totals, counts = (np.bincount(X.indices, values, X.shape[1]) for values in (logs, counted))
+    else:
+        totals, counts = logs.sum(axis=0), counted.sum(axis=0)
+    overall = totals.sum() / max(counts.sum(), 1)
+    return np.exp(np.where(counts > 0, totals / np.maximum(counts, 1), overall))
 
 
 def numeric_columns(data: TrainingData) -> Matrix:
