@@ -6,10 +6,16 @@ import subprocess
 import pytest
 from bs4 import BeautifulSoup
 
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --window-size=1280,900"
-).split()
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--window-size=1280,900",
+]
 
 WATCH = "<script>errors = []; addEventListener('error', (e) => errors.push(`${e.message}`), true);"
 WATCH += "addEventListener('securitypolicyviolation', (e) => errors.push(e.blockedURI))</script>"

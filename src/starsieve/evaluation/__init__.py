@@ -1,7 +1,9 @@
 """Cross-validation, metrics and the comparison of methods."""
 
 from starsieve.evaluation.comparison import Comparison
+from starsieve.evaluation.crossval import evaluate
+from starsieve.evaluation.experiment import compare
 from starsieve.evaluation.metrics import Evaluation
 from starsieve.evaluation.ranks import RankTest
 
-__all__ = ["Comparison", "Evaluation", "RankTest"]
+__all__ = ["Comparison", "Evaluation", "RankTest", "compare", "evaluate"]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from starsieve.errors import StarsieveError, some_of
+from starsieve.selection.cut import DEFAULT_KEEP, Amount, count_to_keep, share_of_mass
 
 NO_SELECTOR = "none"
-DEFAULT_KEEP = "50"
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +19,16 @@ class Cut:
 
     keep: str | None = None
     mass: str | None = None
+
+    @classmethod
+    def by_count(cls, keep: Amount) -> "Cut":
+        count = count_to_keep(keep, 1)
+        is_count = str(keep).strip().isdecimal()
+        return cls(keep=str(count)) if is_count else cls(keep=cls.by_mass(keep).mass)
+
+    @classmethod
+    def by_mass(cls, mass: Amount) -> "Cut":
+        return cls(mass=f"{100 * share_of_mass(mass):g}%")
 
     def __str__(self) -> str:
         return f"mass {self.mass}" if self.mass else f"keep {self.keep}"
@@ -48,7 +58,7 @@ def every_method(
         if selector == NO_SELECTOR
         else Method(selector, cut, classifier)
         for selector in selectors or [NO_SELECTOR]
-        for cut in cuts or [Cut(keep=DEFAULT_KEEP)]
+        for cut in cuts or [Cut.by_count(DEFAULT_KEEP)]
         for classifier in classifiers
     )
     columns = zip(*(method.parts for method in methods), strict=True)
@@ -84,4 +94,4 @@ def find_control(control: str, methods: dict[str, Method]) -> str:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[\w.-]+", text.lower()))
+    return set(re.findall(r"[\w.%-]+", text.lower()))

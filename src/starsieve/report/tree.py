@@ -22,7 +22,8 @@ MOST_DEPTH = 25
 def shown_tree(model: Model) -> dict[str, Any] | None:
     """The largest nodes as `Tree.describe` gives them, or None if the model is no single tree.
 
-    Of a cascade, it is the stage that has the period. Each label holds its whole test, and a node whose branches are left out is `pruned`.
+    Of a cascade, it is the stage that has the period. Each label holds its whole test, and a node
+    whose branches are left out is `pruned`.
     """
     predictor, columns = model.stages[-1], np.arange(len(model.feature_names))
     while isinstance(predictor, OnColumns | Abstaining):
