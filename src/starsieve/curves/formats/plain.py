@@ -1,0 +1,206 @@
+"""The fast path: many files of nothing but numbers, parsed in one compiled call.
+
+A file that is not strictly so is handed back, and goes to the general reader.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from starsieve.arrays import Array, Floats, Integers, Mask
+from starsieve.compiled import inlined, kernel
+from starsieve.curves.formats.detector import channels_of
+from starsieve.curves.formats.sheet import Sheet
+from starsieve.curves.request import Request
+from starsieve.errors import StarsieveError
+
+_NUMBER = rb"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
+_FIRST_ROW = re.compile(
+    rb"[ \t]*N([ \t]+|, ?)N(?:[ \t]*(?:[ \t]|, ?)(N))?[ \t]*\r?\n".replace(b"N", _NUMBER)
+)
+_HEADER = re.compile(rb"#? *[A-Za-z][\w ,\t]{2,200}\r?\n")
+
+_TAB, _NEWLINE, _RETURN, _SPACE, _COMMA, _PLUS, _MINUS, _POINT, _ZERO, _NINE = b"\t\n\r ,+-.09"
+_A, _E, _N = b"aen"
+_LOWER_CASE = 32
+_POWERS = 10.0 ** np.arange(23)  # each is exact
+
+
+class PlainLayout(NamedTuple):
+    """Where the rows start, and the places of the columns in them; -1 is none."""
+
+    start: int
+    commas: int
+    width: int
+    time: int
+    value: int
+    error: int
+    modified_julian: int = 0
+
+
+_HEADERLESS = {
+    (commas, width): PlainLayout(0, commas, width, 0, 1, 2 if width == 3 else -1)
+    for commas in (False, True)
+    for width in (2, 3)
+}
+
+
+def plain_layout(head: bytes, request: Request) -> PlainLayout | None:
+    """Judge by the first line whether a file is one star's numbers and no more."""
+    if row := _FIRST_ROW.match(head):
+        return None if request.columns else _HEADERLESS[row[1][0] == _COMMA, 3 if row[2] else 2]
+    header = _HEADER.match(head)
+    return header and _from_header(header[0], request)
+
+
+@lru_cache(maxsize=256)
+def _from_header(line: bytes, request: Request) -> PlainLayout | None:
+    separator = "," if b"," in line else None
+    names = [name.strip() for name in line.decode().lstrip("#").split(separator)]
+    try:
+        found, *others = channels_of(Sheet(names), request)
+    except StarsieveError:
+        return None
+    if others or found.id or found.band or found.band_name or found.rules or found.is_flux:
+        return None
+    places = (names.index(name) if name else -1 for name in (found.time, found.value, found.error))
+    return PlainLayout(len(line), bool(separator), len(names), *places, found.time_zero > 0)
+
+
+def parse_plain(
+    contents: Sequence[bytes], layouts: Array
+) -> tuple[Floats, Floats, Floats, Integers, Mask]:
+    """Time, value and error, the offsets of each file's rows, and which files were plain."""
+    text = np.frombuffer(b"\n".join([*contents, b"\0\0\0"]), np.uint8)
+    ends = np.cumsum([len(content) + 1 for content in contents])
+    columns = np.empty((3, np.count_nonzero(text == _NEWLINE)))
+    offsets = np.zeros(len(contents) + 1, np.int64)
+    _parse(text, ends, layouts, columns, offsets, np.empty(layouts[:, 2].max() + 1))
+    time, value, error = columns[:, : offsets[-1]]
+    return time, value, error, offsets, np.diff(offsets) > 0
+
+
+@kernel
+def _parse(
+    text: Array, ends: Integers, layouts: Integers, columns: Floats, offsets: Integers, row: Floats
+) -> None:
+    """A file that breaks a rule gets no rows. Each file's last byte is a newline."""
+    row[-1] = np.nan  # the error where there is none
+    for file in range(len(ends)):
+        at = (ends[file - 1] if file else 0) + layouts[file, 0]
+        commas, width = layouts[file, 1], layouts[file, 2]
+        time, value, error = layouts[file, 3], layouts[file, 4], layouts[file, 5]
+        n_rows = offsets[file]
+        plain = True
+        while plain and at < ends[file]:
+            at = _after_blanks(text, at)
+            if _byte(text, at) != _NEWLINE:
+                for cell in range(width):
+                    row[cell], end = _number(text, at)
+                    plain = end > at
+                    at = _after_blanks(text, end)
+                    if cell == width - 1:
+                        plain = plain and _byte(text, at) == _NEWLINE
+                    elif commas:
+                        plain = plain and _byte(text, at) == _COMMA
+                        at = _after_blanks(text, at + 1)
+                    else:
+                        plain = plain and at > end
+                    if not plain:
+                        break
+                columns[0, n_rows], columns[1, n_rows] = row[time], row[value]
+                columns[2, n_rows] = row[error]
+                n_rows += 1
+            at += 1
+        offsets[file + 1] = n_rows if plain else offsets[file]
+
+
+@kernel
+def _byte(text: Array, at: int) -> int:
+    return np.int64(text[np.uint64(at)])  # unsigned, which spares the test for a negative index
+
+
+@kernel
+def _after_blanks(text: Array, at: int) -> int:
+    while _byte(text, at) == _SPACE or _byte(text, at) == _TAB or _byte(text, at) == _RETURN:
+        at += 1
+    return at
+
+
+@kernel
+def _digits(text: Array, at: int, number: int) -> tuple[int, int]:
+    """Append the digits at `at` to `number`, modulo 2**64."""
+    while _ZERO <= _byte(text, at) <= _NINE:
+        number = number * 10 + (_byte(text, at) - _ZERO)
+        at += 1
+    return number, at
+
+
+@inlined
+def _number(text: Array, start: int) -> tuple[float, int]:
+    """The correctly rounded number at `start`, and its end. That is `start` for a refusal."""
+    first = _byte(text, start)
+    begin = start + (first in (_MINUS, _PLUS))
+    mantissa, at = _digits(text, begin, 0)
+    n_digits, scale = at - begin, 0
+    if _byte(text, at) == _POINT:
+        mantissa, end = _digits(text, at + 1, mantissa)
+        scale = end - at - 1
+        n_digits, at = n_digits + scale, end
+    if 0 < n_digits <= 15 and _byte(text, at) | _LOWER_CASE != _E:
+        number = mantissa / _POWERS[scale]  # both are exact, so the quotient is rounded once
+    else:
+        number, at = _unusual_number(text, begin, at, mantissa, n_digits, scale)
+    return -number if first == _MINUS else number, start if at < 0 else at
+
+
+@kernel
+def _unusual_number(
+    text: Array, begin: int, at: int, mantissa: int, n_digits: int, scale: int
+) -> tuple[float, int]:
+    """NaN, an exponent, or up to 19 significant digits. The end is -1 for a refusal."""
+    if n_digits == 0:
+        is_nan = at == begin and text[at] | _LOWER_CASE == _N
+        is_nan = is_nan and text[at + 1] | _LOWER_CASE == _A and text[at + 2] | _LOWER_CASE == _N
+        return np.nan, at + 3 if is_nan else -1
+    while text[begin] == _ZERO or text[begin] == _POINT:
+        n_digits -= text[begin] == _ZERO
+        begin += 1
+    if text[at] | _LOWER_CASE == _E:
+        sign = text[at + 1]
+        first = at + 1 + (sign in (_MINUS, _PLUS))
+        exponent, at = _digits(text, first, 0)
+        if not 0 < at - first <= 3:
+            return 0.0, -1
+        scale += exponent if sign == _MINUS else -exponent
+    if n_digits > 19 or abs(scale) >= len(_POWERS) or (scale < 0 and n_digits > 15):
+        return 0.0, -1
+    if n_digits <= 15:
+        return mantissa * _POWERS[-scale] if scale < 0 else mantissa / _POWERS[scale], at
+    number, is_sure = _long_quotient(mantissa, _POWERS[scale])
+    return number, at if is_sure else -1
+
+
+@kernel
+def _long_quotient(mantissa: int, power: float) -> tuple[float, bool]:
+    """Divide in twice the precision (Dekker 1971). Unsure only next to a tie in the rounding."""
+    low = mantissa & 0x7FF
+    high = float(np.uint64(mantissa - low))
+    quotient = high / power
+    product = quotient * power
+    (q_high, q_low), (p_high, p_low) = _halves(quotient), _halves(power)
+    lost = ((q_high * p_high - product) + q_high * p_low + q_low * p_high) + q_low * p_low
+    correction = ((high - product) - lost + low) / power
+    number = quotient + correction * (1 + 1e-13)
+    return number, number == quotient + correction * (1 - 1e-13)
+
+
+@kernel
+def _halves(number: float) -> tuple[float, float]:
+    """Two numbers of 26 bits whose sum is `number`, so that their products are exact."""
+    scaled = number * (2.0**27 + 1)
+    high = scaled - (scaled - number)
+    return high, number - high

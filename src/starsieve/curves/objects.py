@@ -1,0 +1,44 @@
+"""Light curves from tables that the user holds in memory."""
+
+from dataclasses import replace
+from typing import Any
+
+from starsieve.curves.assembly import assemble
+from starsieve.curves.batch import LightCurves
+from starsieve.curves.extraction import extract
+from starsieve.curves.formats.detector import channels_of
+from starsieve.curves.formats.held import held_sheet, is_table
+from starsieve.curves.points import Points
+from starsieve.curves.reader import joined
+from starsieve.curves.request import Columns, Request
+from starsieve.curves.tally import Tally
+from starsieve.errors import StarsieveError
+
+
+def read_objects(tables: Any, band: str | None, columns: Columns, star: str | None) -> LightCurves:
+    """Each table is treated as a file that is named by its position."""
+    request = Request.parse(band, columns)
+    is_many = not is_table(tables) and hasattr(tables, "__iter__") and not isinstance(tables, str)
+    parts = []
+    for number, table in enumerate(tables if is_many else [tables]):
+        if not is_table(table):
+            raise StarsieveError(
+                f"A {type(table).__name__} is no table. For arrays use LightCurves.from_arrays, "
+                "and for files read_curves."
+            )
+        try:
+            sheet = held_sheet(table)
+            channels = channels_of(sheet, request)
+            if star is not None:
+                channels = [replace(channel, star=str(star)) for channel in channels]
+            parts.append(joined([extract(sheet, channels, str(number))], str(number)))
+        except StarsieveError as error:
+            cause = str(error).replace("--columns ", "columns=")
+            raise StarsieveError(f"Table {number}: {cause}") from error
+    if not parts:
+        return LightCurves.from_arrays([])
+    curves, _ = assemble(Points.concatenate(parts), request.band)
+    tally = Tally.of(curves)
+    tally.check_usable()
+    tally.announce()
+    return curves

@@ -1,0 +1,40 @@
+"""What the user asked of the readers: a band, and the names of unusual columns."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from starsieve.errors import StarsieveError
+
+Columns: TypeAlias = str | Mapping[str, str] | None
+
+_ROLES = ("time", "mag", "flux", "err", "id", "band")
+_OTHER_WORDS = {"magnitude": "mag", "value": "mag", "error": "err", "filter": "band"}
+
+
+class Request(NamedTuple):
+    """`columns` pairs a role with a column's name or place. "" says that there is none."""
+
+    band: str | None = None
+    columns: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def parse(cls, band: str | None = None, columns: Columns = None) -> "Request":
+        if isinstance(columns, str):
+            pairs = [_pair(part) for part in columns.split(",") if part.strip()]
+        else:
+            pairs = [_pair(f"{role}={name or ''}") for role, name in (columns or {}).items()]
+        chosen = dict(pairs)
+        if len(chosen) < len(pairs) or {"mag", "flux"} <= chosen.keys():
+            raise StarsieveError("--columns: give each role once, and either mag or flux.")
+        return cls((band or "").strip() or None, tuple(sorted(pairs)))
+
+
+def _pair(part: str) -> tuple[str, str]:
+    word, equals, name = (text.strip() for text in part.partition("="))
+    role = _OTHER_WORDS.get(word.lower(), word.lower())
+    if not equals or role not in _ROLES or (not name and role in ("time", "mag", "flux")):
+        raise StarsieveError(
+            f"--columns: cannot use {part.strip()!r}. Write ROLE=NAME, as in time=HJD,mag=Vmag; "
+            f"the roles are {', '.join(_ROLES)}."
+        )
+    return role, name

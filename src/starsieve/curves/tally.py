@@ -1,0 +1,97 @@
+"""What reading found, added up over batches, for the summary of a run."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from starsieve.curves.assembly import NO_BAND
+from starsieve.curves.batch import LightCurves
+from starsieve.errors import StarsieveError
+
+log = logging.getLogger(__name__)
+
+_MOST_NAMED = 10
+
+
+@dataclass
+class Tally:
+    """Counts of stars and points. `problems` names the first files that gave nothing to use."""
+
+    totals: Counter[str] = field(default_factory=Counter)
+    bands: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, curves: LightCurves) -> "Tally":
+        lacks_band = np.array([status.startswith(NO_BAND) for status in curves.status], bool)
+        failed = np.flatnonzero(curves.unread | lacks_band)
+        totals = Counter(
+            stars=len(curves),
+            points=len(curves.time),
+            unread=int(curves.unread.sum()),
+            failed=len(failed),
+        )
+        bands = Counter(np.array(curves.bands, object)[~lacks_band & ~curves.unread].tolist())
+        dropped = Counter({why: int(counts.sum()) for why, counts in curves.dropped.items()})
+        files = curves.files
+        problems = (f"{files[at]}: {curves.status[at].partition(': ')[2]}" for at in failed)
+        return cls(totals, bands, dropped, list(dict.fromkeys(problems))[:_MOST_NAMED])
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Tally":
+        counters = (Counter(saved[name]) for name in ("totals", "bands", "dropped"))
+        return cls(*counters, problems=saved["problems"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    def add(self, other: "Tally") -> None:
+        self.totals += other.totals
+        self.bands += other.bands
+        self.dropped += other.dropped
+        self.problems = list(dict.fromkeys(self.problems + other.problems))[:_MOST_NAMED]
+
+    @property
+    def n_unread(self) -> int:
+        return self.totals["unread"]
+
+    @property
+    def is_useless(self) -> bool:
+        return self.totals["failed"] == self.totals["stars"]
+
+    def check_usable(self) -> None:
+        if not self.totals["stars"]:
+            raise StarsieveError(
+                "The input holds no light curves. Name files of time, magnitude and error, "
+                "or folders or archives of them."
+            )
+        if self.is_useless:
+            title = ["No light curve could be read."] if len(self.problems) > 1 else []
+            raise StarsieveError("\n".join(title + self.problems))
+
+    def announce(self) -> None:
+        """Log the files that failed, the bands used and the points dropped."""
+        for problem in self.problems:
+            log.warning("%s", problem)
+        if len(self.problems) == _MOST_NAMED < self.totals["failed"]:
+            log.warning("In all, %s rows have such a status.", f"{self.totals['failed']:,}")
+        if any(self.bands):
+            named = Counter({band or "not stated": n for band, n in self.bands.items()})
+            if len(named) == 1:
+                log.info("Band used: %s.", *named)
+            else:
+                log.info("Bands used, in stars: %s.", listed(named))
+        if n_dropped := self.dropped.total():
+            n_points = n_dropped + self.totals["points"]
+            counts = f"{n_dropped:,} of {n_points:,}"
+            log.info("Dropped %s points: %s.", counts, listed(self.dropped))
+
+
+def listed(counts: Counter[str]) -> str:
+    """The names with their counts, the largest first."""
+    ordered = sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))
+    return ", ".join(f"{name} {count:,}" for name, count in ordered)
