@@ -47,7 +47,9 @@ def planted():
 @every_method
 def test_scikit_learn_accepts_it(name):
     selector = SELECTORS[name]()
-    check_estimator(selector.set_params(n_estimators=3) if "forest" in name else selector)
+    check_estimator(
+        selector.set_params(n_estimators=3) if "forest" in name else selector, on_skip=None
+    )
 
 
 @given(st.integers(0, 2**32), st.integers(4, 140))

@@ -1,6 +1,7 @@
 """Write ARFF, with sparse rows for a sparse table."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -64,7 +65,7 @@ def _feature_rows(table: Table) -> Iterator[tuple[list[int] | None, list[str]]]:
         nominal = np.flatnonzero((first_level[columns] >= 0) & ~np.isnan(values))
         names = levels.gather(first_level[columns[nominal]] + values[nominal].astype(np.int64))
         tokens = text.scatter(nominal, names).fill_null(MISSING).to_list()
-        for start, stop in zip(starts[:-1], starts[1:], strict=True):
+        for start, stop in pairwise(starts):
             yield columns[start:stop].tolist() if is_sparse(X) else None, tokens[start:stop]
 
 
