@@ -30,7 +30,7 @@ def command(
         Option(
             "--classifier",
             metavar="NAME",
-            help="May be repeated.  [default: bayes with --select; else bayes, logistic, svm, forest]",
+            help="May be repeated.  [default: bayes, and without --select logistic, svm, forest]",
         ),
     ] = None,
     keep: Annotated[

@@ -23,7 +23,7 @@ def print_comparison(comparison: Comparison) -> None:
         if comparison.tested_control:
             _print_holm(test, comparison.tested_control)
     if test.caution:
-        stdout.print(f"\n{test.caution}", style="yellow")
+        stdout.print(f"\n{test.caution}", style="yellow", soft_wrap=True)
 
 
 def _print_cells(comparison: Comparison) -> None:
@@ -63,7 +63,7 @@ def _print_tests(test: RankTest) -> None:
         f"Iman-Davenport  F {f:.2f}, p = {f_p:.3g}{'' if test.caution else ': ' + verdict}"
     )
     stdout.print(
-        f"Nemenyi         critical difference {test.critical_difference:.2f} at the 5% level"
+        f"Nemenyi         critical difference {test.critical_difference:.2f} (5% level)"
         + ("" if pairs else "; no pair is that far apart")
     )
     for better, group in groupby(pairs, lambda pair: pair[0]):

@@ -191,7 +191,7 @@ class Evaluation:
 
 def plain(values: Any) -> Any:
     """A number or an array as JSON takes it: nested lists, and None for what is not finite."""
-    return np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+    return np.where(np.isfinite(values), values, np.array(None)).tolist()
 
 
 def _share(part: Integers, whole: Integers) -> Floats:

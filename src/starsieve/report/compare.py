@@ -57,8 +57,8 @@ def _cut_offs(cells: pl.DataFrame, kind: str, colours: dict[str, str]) -> str:
     panels = [(part["data_set"][0], part) for part in parts[: MOST_PANELS - 1]]
     if len(parts) > 1:
         panels.insert(0, (f"Mean of {len(parts)} data sets", cells))
-    across = min(len(panels), PANELS_A_ROW)
-    down = -(-len(panels) // across)
+    down = -(-len(panels) // PANELS_A_ROW)
+    across = -(-len(panels) // down)
     with style.drawing(11, 2.6 * down if across > 1 else 4) as figure:
         for at, (title, part) in enumerate(panels):
             axes = figure.add_subplot(down, across, at + 1)

@@ -1,6 +1,6 @@
 """How each feature is spread within each class, as lengths for a page to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +26,7 @@ class Distribution:
     """
 
     name: str
-    by_class: dict[str, Floats]
+    by_class: Mapping[str, Floats]
     low: float = np.nan
     high: float = np.nan
     levels: list[str] = field(default_factory=list)
@@ -41,7 +41,7 @@ def distributions(
     shown = table.take_columns(
         order if len(order) <= MOST_FEATURES else order[:MOST_OF_A_WIDE_TABLE]
     )
-    members = {name: table.y == name for name in classes}
+    members = {name: np.asarray(table.y) == name for name in classes}
     result = []
     for at, (name, cells) in enumerate(zip(shown.feature_names, dense(shown.X).T, strict=True)):
         values = _by_class(cells, members)
@@ -56,10 +56,13 @@ def separation(table: Table) -> dict[str, float]:
     """The share of each feature's variance that lies between the classes."""
     table = _sample(table)
     names, codes = np.unique(np.asarray(table.y), return_inverse=True)
-    _, means, variances = class_moments(table.X, codes, len(names), np.ones(len(codes)))
-    between = means.var(axis=0)
-    shares = between / np.maximum(between + variances.mean(axis=0), 1e-300)
-    shares[between <= (1e-12 * means.mean(axis=0)) ** 2] = 0  # rounding, in a constant column
+    rows, means, variances = class_moments(table.X, codes, len(names), np.ones(len(codes)))
+    weights = rows / np.maximum(rows.sum(axis=0), 1)
+    centre = (weights * means).sum(axis=0)
+    between = (weights * (means - centre) ** 2).sum(axis=0)
+    shares = between / np.maximum(between + (weights * variances).sum(axis=0), 1e-300)
+    shares *= rows.sum(axis=0) / len(codes)  # a missing cell tells nothing
+    shares[between <= (1e-12 * centre) ** 2] = 0  # rounding, in a constant column
     return dict(zip(table.feature_names, shares.tolist(), strict=True))
 
 

@@ -12,6 +12,7 @@ from starsieve import period as period_search
 from starsieve.arrays import Floats
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
+from starsieve.period.search import NO_FULL_CYCLE
 from starsieve.report import style
 from starsieve.report.folding import magnitude_limits, two_cycles
 
@@ -20,6 +21,7 @@ MOST_POINTS = 20_000
 MOST_ERROR_BARS = 2000
 MOST_CLASSES = 7
 PERIODOGRAM_BINS = 1500
+SEARCHED = (OK, NO_FULL_CYCLE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class _Star:
     error: Floats
     period: float
     epoch: float
-    status: str
+    searched: bool
     result: dict[str, Any]
 
 
@@ -55,8 +57,8 @@ def plot_stars(
     if periods is not None:
         folds = np.where(periods > 0, periods, folds)
     stars = [
-        _Star(*curves.curve(at), folds[at], found.epoch[at], status, row)
-        for at, (row, status) in enumerate(zip(results.to_dicts(), curves.status, strict=True))
+        _Star(*curves.curve(at), folds[at], found.epoch[at], status in SEARCHED, row)
+        for at, (row, status) in enumerate(zip(results.to_dicts(), found.status, strict=True))
     ]
     alone = len(stars) == 1
     with style.drawing(*((10, 6.4) if alone else (14, 2.35 * len(stars)))) as figure:
@@ -103,12 +105,10 @@ def _folded(axes: Axes, star: _Star) -> None:
 
 
 def _periodogram(axes: Axes, star: _Star) -> None:
-    frequency = power = np.empty(0)
-    if star.status == OK:
-        frequency, power = period_search.periodogram(star.time, star.mag, star.error)
-    if len(frequency) < 2:
+    if not star.searched:
         _blank(axes, "no periodogram")
         return
+    frequency, power = period_search.periodogram(star.time, star.mag, star.error)
     # The highest power in each logarithmic bin keeps every peak that the eye could see.
     edges = np.geomspace(frequency[0], frequency[-1], PERIODOGRAM_BINS, endpoint=False)
     starts = np.unique(np.searchsorted(frequency, edges))
