@@ -1,9 +1,12 @@
 """Columns of categories as bit planes, and the two ways of packing them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.compiled import kernel
@@ -77,32 +80,65 @@ def _narrow(cells: Array, small: Array) -> bool:
 
 
 def pack_integers(X: Array, low: Array, n_planes: Integers, layout: RowBits) -> Planes:
-    """Pack int8 columns whose levels are `low`, `low + 1` and so on."""
+    """Pack int8 columns whose levels are `low`, `low + 1` and so on, reading memory in order."""
     starts = offsets(n_planes)
     bits = np.empty((starts[-1], len(layout.rows)), np.uint64)
-    _pack_integers(X, low, starts, layout.rows, bits)
+    if np.isfortran(X):
+        _pack_by_column(X.T, low, starts, layout.places.astype(np.uint32), bits)
+    else:
+        _pack_by_row(np.ascontiguousarray(X), low, starts, n_planes.max(), layout.rows, bits)
     return Planes(bits, n_planes, np.zeros(len(n_planes), bool))
 
 
 @kernel
-def _pack_integers(X: Array, low: Array, starts: Integers, rows: Integers, bits: Array) -> None:
-    cells = np.zeros(64, np.int8)
-    # A tile of 64 rows by 64 columns stays in the cache, in either memory order.
-    for left in range(0, X.shape[1], 64):
-        for word in range(len(rows)):
-            n_rows = 64
-            while rows[word, n_rows - 1] < 0:
-                n_rows -= 1
-            used = ~np.uint64(0) >> np.uint64(64 - n_rows)
-            for column in range(left, min(left + 64, X.shape[1])):
-                for bit in range(n_rows):
-                    cells[bit] = X[np.uint64(rows[word, bit]), np.uint64(column)]
-                for plane in range(starts[column], starts[column + 1]):
-                    level = np.int8(low[column] + 1 + plane - starts[column])
-                    packed = np.uint64(0)
-                    for bit in range(64):
-                        packed |= np.uint64(cells[bit] == level) << np.uint64(bit)
-                    bits[plane, word] = packed & used
+def _pack_by_row(
+    X: Array, low: Array, starts: Integers, most_planes: int, rows: Integers, bits: Array
+) -> None:
+    n_columns = X.shape[1]
+    packed = np.empty(n_columns, np.uint64)
+    for word in range(len(rows)):
+        for plane in range(most_planes):
+            packed[:] = 0
+            for bit in range(64):
+                if rows[word, bit] >= 0:
+                    cells, mark = X[rows[word, bit]], np.uint64(1) << np.uint64(bit)
+                    for column in range(n_columns):
+                        is_level = np.int8(cells[column] - low[column]) == np.int8(plane + 1)
+                        packed[column] |= mark if is_level else np.uint64(0)
+            for column in range(n_columns):
+                if starts[column] + plane < starts[column + 1]:
+                    bits[starts[column] + plane, word] = packed[column]
+
+
+@intrinsic
+def _equal_bits(typing_context: Any, cells: Any, level: Any) -> Any:
+    """Bit i says whether byte i of `cells` equals `level`. LLVM makes no SIMD of such a loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        bytes_64 = ir.VectorType(ir.IntType(8), 64)
+        data = context.make_array(signature.args[0])(context, builder, given[0]).data
+        loaded = builder.load(builder.bitcast(data, bytes_64.as_pointer()), align=1)
+        first = builder.insert_element(bytes_64(None), given[1], ir.IntType(32)(0))
+        levels = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+        return builder.bitcast(builder.icmp_signed("==", loaded, levels), ir.IntType(64))
+
+    return types.uint64(cells, types.int8), generate
+
+
+@kernel
+def _pack_by_column(
+    columns: Array, low: Array, starts: Integers, places: Array, bits: Array
+) -> None:
+    levels = np.zeros(64 * bits.shape[1], np.int8)
+    by_word = levels.reshape(-1, 64)
+    for column in range(len(columns)):
+        cells, lowest = columns[column], low[column]
+        for row in range(len(cells)):
+            levels[places[row]] = cells[row] - lowest
+        for plane in range(starts[column], starts[column + 1]):
+            level = np.int8(plane + 1 - starts[column])
+            for word in range(len(by_word)):
+                bits[plane, word] = _equal_bits(by_word[word], level)
 
 
 def pack_sorted(
