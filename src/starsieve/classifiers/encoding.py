@@ -36,10 +36,10 @@ def standardise(data: TrainingData, scale: bool = True) -> Encoding:
 
 
 def compress_tails(data: TrainingData, shared_unit: bool = False) -> Encoding:
-    """Take the logarithm of large cells, scale the columns, then give each row unit length.
+    """Take the logarithm of large cells, then standardise: for columns in which ratios matter.
 
-    This suits intensities and counts, where ratios matter and rows differ in overall level. With
-    `shared_unit` the columns are taken to measure one thing, and keep their relative sizes.
+    With `shared_unit` the columns are taken to measure one thing, as intensities and counts do.
+    They then keep their relative sizes, and each row gets unit length, whatever its overall level.
     """
     X = numeric_columns(data)
     knee = _typical_sizes(X)
@@ -52,7 +52,7 @@ def compress_tails(data: TrainingData, shared_unit: bool = False) -> Encoding:
         X = compress(X, knee)
     numbers = replace(data, X=X, n_levels=np.zeros(len(knee), np.int64))
     scaled = standardise(numbers, scale=not shared_unit)
-    return replace(scaled, n_levels=data.n_levels, knee=knee, unit_rows=True)
+    return replace(scaled, n_levels=data.n_levels, knee=knee, unit_rows=shared_unit)
 
 
 def _typical_sizes(X: Matrix) -> Floats:
