@@ -14,7 +14,7 @@ from starsieve.predictors.decision import softmax
 MISLABELLED = 0.002
 # The pull of a blend towards equal shares, in rows, and the least share worth keeping.
 EVENNESS = 20
-LEAST_SHARE = 0.04
+LEAST_SHARE = 0.06
 
 
 class Calibration(NamedTuple):
