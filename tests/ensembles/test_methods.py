@@ -106,6 +106,12 @@ def test_each_cerp_partition_uses_every_column_once(n_parts, expected):
         assert sorted(np.concatenate(subsets[first : first + expected])) == list(range(12))
 
 
+def test_a_tied_cerp_partition_favours_no_class():
+    labels = np.arange(20) % 2
+    ensemble = CERP().fit(np.column_stack([labels, labels]), labels)
+    assert ensemble.predict_proba([[0, 1]])[0] == pytest.approx([0.5, 0.5])
+
+
 def test_cerp_tunes_towards_many_parts_where_every_column_helps_a_little():
     labels = np.arange(120) % 2
     weak = np.random.default_rng(0).normal(size=(120, 300)) + 0.5 * labels[:, None]

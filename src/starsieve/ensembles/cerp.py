@@ -22,7 +22,7 @@ class CERP(Ensemble):
 
     n_parts: the number of parts, or "auto" to choose it by inner cross-validation.
     n_partitions: how often to deal. `combiner` merges the parts of one partition, and the
-        partitions vote.
+        partitions vote with their probabilities.
     """
 
     def __init__(
@@ -59,7 +59,8 @@ class CERP(Ensemble):
             self._assemble(data, _partition(n_columns, n_parts, random))
             for _ in range(self._count("n_partitions"))
         ]
-        return partitions[0] if len(partitions) == 1 else Combination(partitions, "majority")
+        # Two parts often tie, and a ballot for one class would then always go to the first.
+        return Combination(partitions, "mean")
 
     def _given(self, n_columns: int) -> int:
         if isinstance(self.n_parts, str):
