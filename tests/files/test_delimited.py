@@ -46,6 +46,8 @@ def test_a_file_reads_alike_however_it_was_saved(way):
     ("text", "names"),
     [
         ("1.5,2\n3,4\n", ["column_1", "column_2"]),
+        ("5.1,setosa\n4.9,setosa\n", ["column_1", "column_2"]),
+        ("400.5,class\n4.9,a\n4.7,a\n", ["400.5", "class"]),
         ('"a" "b"\n"r 1" 1 2\n"r 2" 3 4\n', ["column_1", "a", "b"]),
         ("a,a,a_2\n1,2,3\n4,5,6\n", ["a", "a_3", "a_2"]),
         ("0,1,2,3\n5,5,5,5\n6,6,6,6\n", ["0", "1", "2", "3"]),
@@ -78,6 +80,7 @@ def test_spellings_of_numbers(cells, numbers):
         ("a,b,c\n1,2,3\n1,2\n1,2,3\n", "line 3: this row has 2 cells, but the table has 3"),
         ("a,b,c\n1,2,3\n1,2,3\n1,2", "line 4: this row has 2 cells"),
         ("a,b\n1,2\n1,2,3\n1,2\n", "line 3: this row has 3 cells"),
+        ("a,b,c\ny,n,y\ny,y,n\ny,n\n", "line 4: this row has 2 cells"),
         ('a,b\n1,2\n1,"x\n1,2\n', "line 3: a quote"),
         ("\n\n", "empty"),
         ("a\0b", "not a text file"),
@@ -93,13 +96,10 @@ def test_an_id_may_start_like_a_comment():
     assert read_delimited("t,x\n1.5,1\n#3.5,2\n", "f")["t"].to_list() == ["1.5"]
 
 
-def test_limits(monkeypatch):
+def test_the_limit_on_columns(monkeypatch):
     monkeypatch.setattr(delimited, "MAX_COLUMNS", 10)
-    monkeypatch.setattr(delimited, "MAX_LINE", 100)
     with pytest.raises(StarsieveError, match="line 1: 21 columns are more than the limit"):
         read_delimited("1," * 20, "f")
-    with pytest.raises(StarsieveError, match="line 2: longer than the limit"):
-        read_delimited("a\n" + "1" * 200, "f")
 
 
 @given(st.text("ab1,;\t \"#\n'=.", max_size=40))

@@ -95,10 +95,10 @@ def test_mass_keeps_the_shortest_top_that_reaches_it(name, planted):
 
 
 def test_a_greedy_ranking_of_a_very_wide_table_is_cut_short(monkeypatch, caplog, planted):
-    monkeypatch.setattr(counted, "_MOST_PAIRS", 60)
-    monkeypatch.setattr(counted, "_LEAST_DEPTH", 1)
-    assert len(JMI(mass=0.5, discretizer="median").fit(*planted).ranking_) == 5
-    assert "The top 5 are ranked" in caplog.text
+    monkeypatch.setattr(counted, "_MOST_WORK", 60)
+    monkeypatch.setattr(counted, "_LEAST_DEPTH", 4)
+    assert len(JMI(mass=0.5, discretizer="median").fit(*planted).ranking_) == 4
+    assert "The top 4 are ranked" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_cuts(cut, kept):
 
 def test_more_columns_than_there_are(planted, caplog):
     assert sorted(CMIM(k=99).fit(*planted).order_) == list(range(12))
-    assert "only 12 columns" in caplog.text
+    assert "99 are wanted, and the table has only 12" in caplog.text
 
 
 def test_cmim_without_k_stops_at_zero_and_skips_a_duplicate():
@@ -169,4 +169,4 @@ def test_stability_does_not_count_columns_that_fill_up(planted):
 def test_mistakes_are_named(options, y, message):
     X, y = np.arange(600).reshape(300, 2), np.arange(300) % 2 if y is None else y
     with pytest.raises(StarsieveError, match=message):
-        make_selector(**{"name": "jmi"} | options).fit(X, y)
+        make_selector(options.pop("name", "jmi"), **options).fit(X, y)

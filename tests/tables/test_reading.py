@@ -70,6 +70,13 @@ def test_genes_in_rows(saved, text, labels):
     assert (table.X.tolist(), table.y.tolist()) == ([[1, 3, 5], [2, 4, 6]], ["x", "y"])
 
 
+def test_units_are_left_out_and_lookalikes_pointed_out(saved, caplog):
+    table = read_table(saved("a,b,class\n(mm),(kg),\n1,2,RR Lyr\n3,4,RR\xa0Lyr\n5,6,rr lyr\n"))
+    assert table.X.tolist() == [[1, 2], [3, 4], [5, 6]]
+    assert table.y.tolist() == ["RR Lyr", "RR Lyr", "rr lyr"]
+    assert "'RR Lyr' and 'rr lyr' count as different" in caplog.text
+
+
 def test_a_long_table_of_stars_is_not_turned_over(saved):
     rows = "".join(f"star{row},{row % 7},{row % 5}\n" for row in range(3000))
     assert read_table(saved("id,a,b\n" + rows)).X.shape == (3000, 2)
@@ -83,8 +90,14 @@ def numbered(header, row):
     ("text", "name", "message"),
     [
         (numbered("a,class", "1,{}"), "t.csv", "t.csv, class: .* 300 different numbers"),
-        (numbered("@attribute price real\n@data", "{}.5"), "t.arff", "price: .* a measurement"),
+        (
+            numbered("@attribute a real\n@attribute price real\n@data", "1,{}.5"),
+            "t.arff",
+            "price: .* a measurement",
+        ),
         (numbered("a,class", "{},x") + "<5,y\n", "t.csv", "line 302: the column a .* '<5'"),
+        (numbered("a,class", "1,x{}"), "t.csv", "every row has a label of its own"),
+        (numbered("note,class", "text {},x"), "t.csv", "there are no features"),
         ("a,kind\n1,x\n2,y\n", "t.csv", r"--label-column \(such as kind"),
         ("a,class\n1,\n2,?\n", "t.csv", "no row has a label"),
         ("1 1:2\n1,2 1:3\n", "t.svm", "line 2: multi-label rows are not supported"),

@@ -55,7 +55,7 @@ def _print_table(frames: Iterable[pl.DataFrame]) -> None:
 
 def _columns_that_fit(frame: pl.DataFrame, room: int) -> dict[str, list[str]]:
     """The cells of as many columns as the terminal holds. Class probabilities give way first."""
-    chosen = {}
+    chosen: dict[str, list[str]] = {}
     for name in sorted(frame.columns, key=lambda n: (n not in _ALWAYS_SHOWN, n.startswith("p_"))):
         cells = [_as_text(value, name) for value in frame.get_column(name)]
         room -= min(max(map(cell_len, [name, *cells])), _WIDEST_CELL) + _GAP
@@ -69,7 +69,7 @@ def _as_text(value: object, column: str = "") -> str:
     if value is None:
         return ""
     if isinstance(value, float):
-        if column == "probability" or column.startswith("p_"):
+        if column in ("probability", "stability") or column.startswith("p_"):
             return f"{value:.3f}"
         return f"{value:.7g}" if column == "period" or abs(value) >= 1e4 else f"{value:#.4g}"
     return "".join(letter if letter.isprintable() else "�" for letter in str(value))

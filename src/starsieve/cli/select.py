@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
@@ -78,8 +78,8 @@ def command(
     from starsieve.selection import make_selector
     from starsieve.tables import check_table_suffix, write_table
 
-    settings = {"keep": keep, "mass": mass, "seed": seed} | recipe.parse_params(params)
-    selector = make_selector(**settings | {"name": method})
+    given: dict[str, Any] = {"keep": keep, "mass": mass, "seed": seed}
+    selector = make_selector(method, **given | recipe.parse_params(params))
     if output:
         check_suffix(output)
     if reduced:

@@ -19,7 +19,6 @@ __all__ = ["Grid", "check_width", "read_delimited", "read_grid", "split_lines", 
 log = logging.getLogger(__name__)
 
 MAX_COLUMNS = 5_000_000
-MAX_LINE = 128 * 2**20
 _CELLS_AT_ONCE = 500_000
 _TOTALS = r"(?i)^(grand )?(totals?|sum|mean|average):?$"
 
@@ -53,10 +52,10 @@ def read_grid(text: str, name: str, *, is_header: HeaderTest | None = None) -> G
         raise StarsieveError(f"{name}: the file is empty. Check that it was saved whole.")
     layout = find_layout(lines, is_header)
     width = len(layout.header)
+    check_width(width, name)
     rows = _drop_notes(_split_rows(lines, layout, name), layout, name)
     _check_lengths(rows, width, name)
-    cell = pl.col("cells").list.head(width).explode()
-    cells = rows.select(_clean(cell)).to_series() if len(rows) else pl.Series([], dtype=pl.String)
+    cells = _clean_cells(rows, width, may_be_guarded="'" in text)
     header = pl.select(unguarded(pl.lit(pl.Series(layout.header)))).to_series().to_list()
     filled = cells.is_not_null().to_numpy().reshape(-1, width).any(axis=0)
     kept = filled | np.array([bool(title) for title in header])
@@ -78,11 +77,6 @@ def split_lines(text: str, name: str) -> list[str]:
     lines = text.lstrip("\ufeff").rstrip("\x1a").split("\n")
     if len(text) > MAX_COLUMNS:
         at = max(range(len(lines)), key=lambda at: len(lines[at]))
-        if len(lines[at]) > MAX_LINE:
-            raise StarsieveError(
-                f"{name}, line {at + 1:,}: longer than the limit of {MAX_LINE >> 20} MB a line. "
-                "Check the file's line endings, or save it as Parquet."
-            )
         check_width(max(lines[at].count(mark) for mark in ",;\t|") + 1, f"{name}, line {at + 1:,}")
     return lines
 
@@ -95,8 +89,14 @@ def check_width(n_columns: int, place: str) -> None:
         )
 
 
-def _clean(cell: pl.Expr) -> pl.Expr:
-    return unguarded(cell.str.strip_chars()).replace("", None)
+def _clean_cells(rows: pl.DataFrame, width: int, may_be_guarded: bool) -> pl.Series:
+    cell = pl.col("cells")
+    parts = [pl.Series("cells", [], pl.String)]
+    for part in rows.iter_slices(_CELLS_AT_ONCE // width + 1):
+        part = part.select(cell.list.head(width).explode().str.strip_chars())
+        part = part.select(pl.when(cell != "").then(unguarded(cell) if may_be_guarded else cell))
+        parts.append(part.to_series())
+    return pl.concat(parts)
 
 
 def _split_rows(lines: list[str], layout: Layout, name: str) -> pl.DataFrame:
@@ -157,20 +157,22 @@ def _drop_notes(rows: pl.DataFrame, layout: Layout, name: str) -> pl.DataFrame:
     if width > 1 and any(layout.header) and (rows["first"] == layout.header[0]).any():
         joined = cells.list.eval(pl.element().str.strip_chars()).list.join("\n")
         rows = rows.filter(joined != "\n".join(layout.header))
-    n_notes = _count_footer(rows.tail(min(10, max(len(rows) - 1, 0))), width)
+    n_notes = _count_footer(rows.tail(min(10, max(len(rows) - 1, 0))), width, layout.separator)
     if n_notes:
         log.warning("%s: left out the footer, from line %s.", name, f"{rows['line'][-n_notes]:,}")
     return rows.head(len(rows) - n_notes)
 
 
-def _count_footer(tail: pl.DataFrame, width: int) -> int:
+def _count_footer(tail: pl.DataFrame, width: int, separator: str) -> int:
     tail = tail.with_columns(total=pl.col("first").str.contains(_TOTALS))
     for count, row in enumerate(tail.reverse().iter_rows(named=True)):
         if row["length"] == width:
             is_note = width > 1 and row["filled"] == 1 and " " in row["first"]
-        else:  # a line cut off by a failed download holds numbers, and is no note
-            n_numbers = sum(is_number(cell.strip()) for cell in row["cells"])
-            is_note = 2 * n_numbers < row["length"] and (n_numbers == 0 or row["length"] > width)
+        else:  # a row that was cut off or mistyped is a fault, not a note
+            words = " ".join(row["cells"]).split()
+            is_prose = len(words) > 2 * row["filled"] or row["filled"] == 1
+            is_prose |= separator == BLANKS and 2 * sum(map(is_number, words)) < len(words)
+            is_note = is_prose and not is_number(words[0])
         if not is_note and not (row["total"] and count == 0 and len(tail) > 1):
             return count
     return len(tail)

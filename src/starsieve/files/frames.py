@@ -14,10 +14,12 @@ from starsieve.files.atomic import atomic_path
 from starsieve.files.cells import guarded
 from starsieve.files.delimited import read_delimited
 from starsieve.files.layout import HeaderTest
-from starsieve.files.source import Source
+from starsieve.files.source import MAX_UNPACKED_BYTES, Source
 from starsieve.files.text import decode
 
 FilePath = str | os.PathLike[str]
+
+MAX_LINE_BYTES = 128 * 2**20
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
 _PARQUET = (".parquet", ".pq")
@@ -40,7 +42,26 @@ def read_frame(path: FilePath, *, is_header: HeaderTest | None = None) -> pl.Dat
 
 def read_bytes(path: FilePath) -> bytes:
     """The content of one file, decompressed."""
-    return Source(str(path)).read()
+    is_pipe = Path(path).is_fifo()  # it can be read only once
+    return read_source(Source(str(path), data=Path(path).read_bytes() if is_pipe else None))
+
+
+def read_source(source: Source) -> bytes:
+    """A table's bytes. A line past the limit is refused before the file is given memory."""
+    with source.open() as stream:
+        length = 0
+        is_binary = source.head(16).startswith((b"PAR1", b"SIMPLE  ="))
+        while not is_binary and (chunk := stream.read(2**20)):
+            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
+            length = length + len(chunk) if end < 0 else len(chunk) - end - 1
+            if length > MAX_LINE_BYTES:
+                raise StarsieveError(
+                    f"{source.name}: a line is longer than the limit of {MAX_LINE_BYTES >> 20} "
+                    "MiB. Check the file's line endings, or save it as Parquet."
+                )
+            if stream.tell() > MAX_UNPACKED_BYTES:
+                break
+    return source.read()
 
 
 def typed_frame(data: bytes, name: str) -> pl.DataFrame | None:

@@ -47,7 +47,7 @@ def find_layout(lines: Sequence[str], is_header: HeaderTest | None = None) -> La
     above = max((at for at in rows if at < first and is_comment(lines[at])), default=None)
     if above is not None and len(rows[above]) == width and _looks_like_data(rows[first]):
         first = above
-    if _is_all_numbers(rows[first]):
+    if _is_data(rows[first], [rows[at] for at in full[1:] if len(rows[at]) == len(rows[first])]):
         return Layout(separator, [""] * width, first)
     return _with_header(separator, rows[first], width, first, rows)
 
@@ -121,12 +121,16 @@ def _looks_like_data(cells: list[str]) -> bool:
     return 2 * sum(map(is_number, cells)) >= len(cells)
 
 
-def _is_all_numbers(cells: list[str]) -> bool:
-    """True of a row of data, but not of the 0, 1, 2, ... that pandas writes as a header."""
+def _is_data(cells: list[str], below: list[list[str]]) -> bool:
+    """Numbers, and text that recurs below; but not the 0, 1, 2, ... of a header by pandas."""
     counted = [str(position) for position in range(len(cells))]
     if len(cells) > 3 and cells in (counted, ["", *counted[:-1]]):
         return False
-    return all(is_number(cell) or cell.upper() in ("", "?", "NA") for cell in cells)
+    below = [row for row in below if row != cells]
+    return any(map(is_number, cells)) and all(
+        is_number(cell) or cell in ("", "?", "NA") or any(row[at] == cell for row in below)
+        for at, cell in enumerate(cells)
+    )
 
 
 def _with_header(

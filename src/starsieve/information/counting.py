@@ -55,6 +55,12 @@ class Counter:
         self.h_x, self.h_xy = self._entropies(counts, self._remaining(counts))
         self.relevance = without_noise(self.h_x + self.h_y - self.h_xy)
 
+    @property
+    def cost_of_a_pair(self) -> float:
+        """Roughly the nanoseconds that two typical columns take to count against each other."""
+        levels = 1 + len(self._packed.bits) / max(len(self.varying), 1)
+        return 2.5 * levels**2 * (len(self._packed.class_sizes) + self._packed.bits.shape[1] / 16)
+
     def entropies_sharing_missing(self) -> tuple[Floats, Floats]:
         """H(X) and H(X,Y), with each class's missing cells shared among the levels by size."""
         counts = self._packed.counts.astype(float)
@@ -118,9 +124,11 @@ def _n_log_n(counts: Array) -> Floats:
     return counts * np.log2(np.maximum(counts, 1e-300))
 
 
-@intrinsic
-def _popcount(typing_context: Any, word: Any) -> Any:
+def _popcount_code(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, given: builder.ctpop(given[0])
+
+
+_popcount: Any = intrinsic(_popcount_code)
 
 
 @kernel

@@ -110,8 +110,7 @@ def _pack_by_row(
                     bits[starts[column] + plane, word] = packed[column]
 
 
-@intrinsic
-def _equal_bits(typing_context: Any, cells: Any, level: Any) -> Any:
+def _equal_bits_code(typing_context: Any, cells: Any, level: Any) -> Any:
     """Bit i says whether byte i of `cells` equals `level`. LLVM makes no SIMD of such a loop."""
 
     def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
@@ -123,6 +122,9 @@ def _equal_bits(typing_context: Any, cells: Any, level: Any) -> Any:
         return builder.bitcast(builder.icmp_signed("==", loaded, levels), ir.IntType(64))
 
     return types.uint64(cells, types.int8), generate
+
+
+_equal_bits: Any = intrinsic(_equal_bits_code)
 
 
 @kernel

@@ -81,7 +81,9 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
         """Rank at least the first `depth` columns; with None, as many as the method can."""
 
     def _say_all_are_kept(self, wanted: int, n_columns: int) -> None:
-        log.warning(f"There are only {n_columns:,} columns, not {wanted:,}, so all are kept.")
+        log.warning(
+            f"Keeping all columns: {wanted:,} are wanted, and the table has only {n_columns:,}."
+        )
 
     def _examples(self, X: Any, y: Any, groups: Any) -> Examples:
         X, n_levels = inputs.training_matrix(self, X, self.categorical_features, dtype="numeric")

@@ -17,9 +17,9 @@ from starsieve.selection.cut import DEFAULT_KEEP, Amount
 log = logging.getLogger(__name__)
 
 _MOST_BINS = 256
-# A greedy method compares each pick with every other column. These bound a ranking without `k`.
-_MOST_PAIRS = 10**8
-_LEAST_DEPTH = 200
+# A greedy method counts each pick against every other column. These bound a ranking without `k`.
+_MOST_WORK = 10**10  # in the units of Counter.cost_of_a_pair
+_LEAST_DEPTH = 256
 
 
 class CountingSelector(Selector):
@@ -90,8 +90,8 @@ def greedy_depth(counter: Counter, depth: int | None) -> int:
     """How many varying columns a greedy method is to pick."""
     n_varying = len(counter.varying)
     if depth is None:
-        depth = max(_LEAST_DEPTH, _MOST_PAIRS // counter.n_columns)
-        depth = n_varying if n_varying**2 <= _MOST_PAIRS else depth
+        depth = max(_LEAST_DEPTH, int(_MOST_WORK / counter.cost_of_a_pair / max(n_varying, 1)))
+        depth = 2 ** (depth.bit_length() - 1)  # so that the folds of one table agree
         if depth < n_varying:
             log.warning(
                 f"The table is too wide to rank every column greedily. The top {depth:,} are "

@@ -29,6 +29,7 @@ _SET_BY_OPTIONS = {"k", "mass", "categorical_features", "random_state", "n_jobs"
 
 def make_selector(
     name: str,
+    /,
     keep: Amount | None = None,
     mass: Amount | None = None,
     seed: int = 0,

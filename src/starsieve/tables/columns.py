@@ -1,6 +1,8 @@
 """Find columns by name, and read their cells as ids or labels."""
 
+import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -10,18 +12,21 @@ import polars as pl
 from starsieve.arrays import Array
 from starsieve.errors import StarsieveError, some_of
 
+log = logging.getLogger(__name__)
+
 LABEL_NAMES = ("class", "label")
 ID_NAMES = (
     *("id", "starid", "sourceid", "objectid", "objid", "oid", "sampleid", "samplename", "rowid"),
     *("patientid", "subjectid", "instanceid", "sample", "star", "name", "rownames", "unnamed0"),
     "indexlevel0",
 )
+_PUNCTUATION = re.compile(r"[\W_]")
 _NO_LABEL = ["?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
 
 def plain(name: str) -> str:
     """A name without letter case, blanks and punctuation: `Sample ID` is `sampleid`."""
-    return re.sub(r"[\W_]", "", name).casefold()
+    return (name if name.isalnum() else _PUNCTUATION.sub("", name)).casefold()
 
 
 def find_column(names: Sequence[str], wanted: Iterable[str]) -> int | None:
@@ -79,7 +84,18 @@ def row_numbers(n_rows: int) -> list[str]:
 
 def as_labels(cells: pl.Series) -> Array:
     """Like `as_text`, and "" for the spellings of a missing value that cannot name a class."""
-    return pl.Series(as_text(cells)).replace(_NO_LABEL, "").to_numpy().astype(str)
+    text = pl.Series(as_text(cells)).str.normalize("NFC").str.replace_all("\xa0", " ")
+    return text.replace(_NO_LABEL, "").to_numpy().astype(str)
+
+
+def warn_of_lookalikes(names: Sequence[str], place: str) -> None:
+    """Point out categories that differ by little more than letter case. They may be meant."""
+    seen: dict[str, str] = {}
+    for name in names:
+        first = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().strip(" ."), name)
+        if first != name and len(name) > 2:
+            log.warning(f"{place}: {first!r} and {name!r} count as different.")
+            return
 
 
 def number_text(values: Array) -> pl.Series:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ from starsieve.tables.columns import (
     find_column,
     plain,
     require_column,
+    warn_of_lookalikes,
 )
 
 log = logging.getLogger(__name__)
@@ -35,17 +37,31 @@ def read_labels(path: FilePath, ids: Sequence[str], label_column: str | None = N
 
     `label_column` picks another column than `label` or `class`, such as a patient's id.
     """
-    labels = parse_labels(read_bytes(path), str(path), ids, label_column)
-    n_matched = np.count_nonzero(labels != "")
-    level = logging.INFO if n_matched == len(ids) else logging.WARNING
-    log.log(level, "%s: %s of %s ids matched.", path, f"{n_matched:,}", f"{len(ids):,}")
-    return labels
+    return LabelFile(str(path), read_bytes(path)).labels(ids, label_column)
 
 
-def parse_labels(
-    data: bytes, name: str, ids: Sequence[str], label_column: str | None = None
-) -> Array:
-    """Like `read_labels`, from the content of the file `name`."""
+class LabelFile(NamedTuple):
+    name: str
+    data: bytes
+
+    def labels(self, ids: Sequence[str], label_column: str | None = None) -> Array:
+        labels = _parse(self.data, self.name, ids, label_column)
+        n_matched = np.count_nonzero(labels != "")
+        level = logging.INFO if n_matched == len(ids) else logging.WARNING
+        log.log(level, f"{self.name}: {n_matched:,} of {len(ids):,} ids matched.")
+        warn_of_lookalikes(np.unique(labels).tolist(), self.name)
+        return labels
+
+    def coverage(self, ids: Sequence[str], label_column: str | None) -> float:
+        """The share of these ids that would get a label."""
+        try:
+            labels = _parse(self.data, self.name, ids, label_column)
+        except StarsieveError:
+            return 0.0
+        return np.count_nonzero(labels != "") / max(len(ids), 1)
+
+
+def _parse(data: bytes, name: str, ids: Sequence[str], label_column: str | None) -> Array:
     frame = typed_frame(data, name)
     if frame is None:
         text = decode(data)
@@ -71,6 +87,8 @@ def parse_labels(
 def _is_one_column(lines: list[str], ids: Sequence[str], label_column: str | None) -> bool:
     """Blanks part two columns only if the first holds ids; otherwise they are part of a label."""
     rows = [line for line in lines[:200] if not line.startswith("#")]
+    if any(plain(row) == "idlabel" for row in rows):
+        return False
     if 2 * sum(bool(re.search(r"[,;\t|].", re.sub(r'"[^"]*"', "x", row))) for row in rows) > len(
         rows
     ):
@@ -156,7 +174,7 @@ def _from_frame(
     if not (matched != "").any():
         raise StarsieveError(
             f"{name}: 0 of {len(ids):,} ids matched. The input has {some_of(ids, 3)}; "
-            f"the column {titles[id_at]} has {some_of(keys, 3)}. Spell the ids alike in both."
+            f"the column {titles[id_at]} has {some_of(keys, 3) or 'none'}. Spell them alike."
         )
     return matched
 

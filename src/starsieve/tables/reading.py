@@ -7,11 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.delimited import read_grid
-from starsieve.files.frames import FilePath, read_bytes, typed_frame
+from starsieve.files.frames import FilePath, read_bytes, read_source, typed_frame
 from starsieve.files.sources import walk
 from starsieve.files.text import decode
 from starsieve.tables import roles, transforms
@@ -22,7 +20,7 @@ from starsieve.tables.formats.expression import genes_in_rows, has_genes_in_rows
 from starsieve.tables.formats.nips import read_nips
 from starsieve.tables.formats.sheet import Sheet, samples_in_rows
 from starsieve.tables.formats.svmlight import read_svmlight
-from starsieve.tables.labels import parse_labels, read_labels
+from starsieve.tables.labels import LabelFile
 from starsieve.tables.matrices import is_sparse
 from starsieve.tables.stacking import stack
 from starsieve.tables.table import Table
@@ -47,17 +45,23 @@ def read_table(
     `require_labels` there is an error. `transform` is "log2" or "logcpm".
     """
     inputs = [path] if isinstance(path, str | os.PathLike) else list(path)
-    files = {source.name: source.read() for source in walk([str(item) for item in inputs])}
+    files = {source.name: read_source(source) for source in walk([str(item) for item in inputs])}
     if labels is not None:
         own = [name for name in files if Path(name).resolve() == Path(labels).resolve()]
         files = {name: data for name, data in files.items() if name not in own} or files
     names = [name for name in files if not _COMPANION.search(name)]
     if not names:
         raise StarsieveError(f"{some_of(inputs)}: no table is there. Name the file of values.")
-    reader = _Reader(files, labels, label_column, require_labels)
+    label_file = None if labels is None else LabelFile(str(labels), read_bytes(labels))
+    reader = _Reader(files, label_file, label_column, require_labels)
     table = stack({name: reader.read(name) for name in names})
-    if labels is not None:
-        table = replace(table, y=read_labels(labels, table.ids, label_column))
+    if label_file is not None:
+        table = replace(table, y=label_file.labels(table.ids, label_column))
+    if not table.feature_names and require_labels:
+        raise StarsieveError(
+            f"{some_of(names, 2)}: no column holds numbers or categories, so there are no "
+            "features. Turn free text into counts first, or check the file's separator."
+        )
     if require_labels and table.y is not None:
         roles.check_classes(table.y, str(labels or f"{some_of(names, 2)}, {table.label_name}"))
     return transforms.transform(table, transform)
@@ -68,7 +72,7 @@ class _Reader:
     """Reads each file of one call, with the labels that it holds or has beside it."""
 
     files: dict[str, bytes]
-    labels: FilePath | None
+    labels: LabelFile | None
     label_column: str | None
     require_labels: bool
 
@@ -113,13 +117,7 @@ class _Reader:
 
     def _fit(self, ids: Sequence[str]) -> float:
         """The share of these ids that the label file covers."""
-        if self.labels is None or not ids:
-            return 0.0
-        try:
-            found = parse_labels(read_bytes(self.labels), str(self.labels), ids, self.label_column)
-        except StarsieveError:
-            return 0.0
-        return float(np.mean(found != ""))
+        return 0.0 if self.labels is None else self.labels.coverage(ids, self.label_column)
 
     def _companion(self, name: str) -> bytes:
         if name in self.files:
@@ -147,8 +145,7 @@ class _Reader:
             log.info("%s: the labels are its last attribute, %s.", name, last_attribute)
             return roles.with_label(table, last_attribute)
         if beside is not None and (data := self._companion(beside)):
-            log.info("The labels are from %s.", beside)
-            return replace(table, y=parse_labels(data, beside, table.ids))
+            return replace(table, y=LabelFile(beside, data).labels(table.ids))
         if self.require_labels:
             nominal = [table.feature_names[at] for at in table.nominal]
             choices = some_of([*table.extras, *nominal, *table.feature_names[-1:]], 12)

@@ -14,6 +14,7 @@ from starsieve.tables.columns import (
     as_text,
     level_names,
     require_column,
+    warn_of_lookalikes,
 )
 from starsieve.tables.matrices import to_dense
 from starsieve.tables.table import Table
@@ -60,6 +61,8 @@ def with_label(table: Table, name: str) -> Table:
     levels = [] if name in table.extras else table.nominal.get(table.feature_names.index(name), [])
     cells = column_cells(table, name)
     y = as_text(cells) if levels else as_labels(cells)
+    if not levels:
+        warn_of_lookalikes(np.unique(y).tolist(), f"The column {name}")
     return replace(without_column(table, name), y=y, label_name=name, label_levels=levels)
 
 
@@ -83,4 +86,9 @@ def check_classes(labels: Array, place: str) -> None:
             f"{place}: the labels are {len(values):,} different numbers in {len(labels):,} rows, "
             "so they are a measurement, not classes. Name the column of classes with "
             "--label-column, or cut the numbers into a few classes first."
+        )
+    if len(values) == len(labels) > 20:
+        raise StarsieveError(
+            f"{place}: every row has a label of its own, so they are no classes. "
+            "Name the column of classes with --label-column."
         )

@@ -84,16 +84,15 @@ def _frames(table: Table, label: str) -> Iterator[pl.DataFrame]:
             if at in table.nominal:
                 levels = table.nominal[at]
                 features.append(level_names(values, levels).cast(pl.Enum(levels)).alias(name))
-            elif is_whole[at]:
-                features.append(pl.Series(name, values.astype(np.int64)))
             else:
-                features.append(pl.Series(name, values, nan_to_null=True))
+                cells = pl.Series(name, values, nan_to_null=True)
+                features.append(cells.cast(pl.Int64) if is_whole[at] else cells)
         yield pl.DataFrame([*(c[rows] for c in before), *features, *(c[rows] for c in after)])
 
 
 def _whole_columns(table: Table) -> np.ndarray:
     values = table.X.data if is_sparse(table.X) else table.X
-    is_whole = (values == np.rint(values)) & (np.abs(values) < 2**53)
+    is_whole = np.isnan(values) | ((values == np.rint(values)) & (np.abs(values) < 2**53))
     if is_sparse(table.X):
         return np.bincount(table.X.indices[~is_whole], minlength=table.X.shape[1]) == 0
     return is_whole.all(axis=0)

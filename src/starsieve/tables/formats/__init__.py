@@ -1,6 +1,7 @@
 """One reader a format, and the detector that picks among them."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Literal
 
 from starsieve.files.text import decode
@@ -18,6 +19,8 @@ SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
 def detect_format(name: str, head: bytes) -> Format | None:
     """The format of a file that can only be a table, from its name and its first bytes."""
     name = name.lower().removesuffix(".gz")
+    if b"\0" in head[:4096] and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return None
     text = decode(head[:65536])
     if name.endswith(".arff") or _ARFF.search(text):
         return "arff"

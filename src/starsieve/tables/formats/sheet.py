@@ -1,5 +1,6 @@
 """Tables whose file does not say what each column is: CSV, TSV, Parquet and their kin."""
 
+import logging
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -11,8 +12,18 @@ from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.errors import StarsieveError
 from starsieve.files.cells import is_missing, to_numbers
 from starsieve.files.delimited import Grid, check_width
-from starsieve.tables.columns import ID_NAMES, as_extra, as_labels, as_text, plain, row_numbers
+from starsieve.tables.columns import (
+    ID_NAMES,
+    as_extra,
+    as_labels,
+    as_text,
+    plain,
+    row_numbers,
+    warn_of_lookalikes,
+)
 from starsieve.tables.table import Table
+
+log = logging.getLogger(__name__)
 
 WEIGHTS = "instance_weight"
 _MOST_LEVELS = 1000
@@ -55,6 +66,18 @@ class Sheet:
                 is_text[:, at] = True
         return cls(file, frame.columns, numbers, is_text, frame.to_series)
 
+    def without_units(self) -> "Sheet":
+        """Leave out a first row that has units or dashes above the columns of numbers."""
+        if self.line_numbers is None or len(self.numbers) < 4:
+            return self
+        is_numeric = ~self.is_text[1:].any(axis=0) & ~np.isnan(self.numbers[1:]).all(axis=0)
+        is_units = 2 * self.is_text[0, is_numeric].sum() > is_numeric.sum()
+        if (self.is_text[0].any() and not is_units) or not np.isnan(self.numbers[0]).all():
+            return self
+        log.warning(f"{self.file}: line {self.line_numbers[0]} is left out as a row of units.")
+        rest = self.numbers[1:], self.is_text[1:], lambda at: self.column(at)[1:]
+        return Sheet(self.file, self.names, *rest, self.line_numbers[1:])
+
     def check_for_slips(self, at: int) -> None:
         """Refuse a column of measurements with a few cells that are no numbers."""
         slips, numbers = self.is_text[:, at], self.numbers[:, at]
@@ -78,8 +101,9 @@ def read_numbers(cells: pl.Series) -> tuple[Floats, Mask]:
 
 def samples_in_rows(sheet: Sheet, text_columns: Collection[str]) -> Table:
     """Numbers and categories become features; ids, free text and `text_columns` become extras."""
+    sheet = sheet.without_units()
     id_at = _id_column(sheet, text_columns)
-    has_text = sheet.is_text.any(axis=0)
+    has_text = np.asarray(sheet.is_text.any(axis=0))
     features: list[int] = []
     nominal: dict[int, list[str]] = {}
     extras: dict[str, Array] = {}
@@ -91,7 +115,10 @@ def samples_in_rows(sheet: Sheet, text_columns: Collection[str]) -> Table:
         elif (levels := _levels(sheet, at)) is None:
             extras[name] = as_extra(sheet.column(at))
         else:
-            cells = sheet.column(at).alias("").cast(pl.String).cast(pl.Enum(levels), strict=False)
+            cells = sheet.column(at).alias("")
+            if not isinstance(cells.dtype, pl.Enum):
+                warn_of_lookalikes(levels, f"{sheet.file}, {name}")
+                cells = pl.Series(as_labels(cells)).cast(pl.Enum(levels), strict=False)
             sheet.numbers[:, at] = cells.to_physical().cast(pl.Float64).to_numpy()
             nominal[len(features)] = levels
             features.append(at)
