@@ -72,7 +72,7 @@ class LightCurves:
         return from_cleaned(clean(time, value, error, offsets), names)
 
     @classmethod
-    def from_table(
+    def from_object(
         cls,
         table: Any,
         band: str | None = None,

@@ -20,10 +20,9 @@ _SIDE_NAMES = re.compile(
     r"|.*\.(md|rst|pdf|ps|eps|png|jpe?g|gif|svg|html?|json|ya?ml|toml|log|py|ipynb|sh|sieve|crc)",
     re.IGNORECASE,
 )
-# A catalogue of stars: an OGLE parameter table, a labels file, or one of our own results.
-_SIDE_CONTENT = re.compile(
-    rb'(\xef\xbb\xbf)?(OGLE-[\w.-]+ |"?id"?[,;\t]"?(label|class|n_points|period)\b)', re.IGNORECASE
-)
+_OGLE_TABLE = re.compile(rb"(OGLE-[\w.-]+ ).*\n(?!\1)")  # a line a star
+# A labels file, or one of our own results.
+_RESULTS = re.compile(rb'\W*id"?[,;\t]"?(label|class|n_points|period)\b', re.IGNORECASE)
 
 
 class Name(NamedTuple):
@@ -61,8 +60,12 @@ def has_side_name(path: str) -> bool:
     return _SIDE_NAMES.fullmatch(path.replace(os.sep, "/").rpartition("/")[2]) is not None
 
 
-def is_catalogue(head: bytes) -> bool:
-    return _SIDE_CONTENT.match(head) is not None
+def is_ogle_table(head: bytes) -> bool:
+    return _OGLE_TABLE.match(head) is not None
+
+
+def starts_like_results(head: bytes) -> bool:
+    return _RESULTS.match(head) is not None
 
 
 def matching_band(wanted: str, bands: Iterable[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Light curves from tables that the user holds in memory."""
 
+from collections.abc import Iterable, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -16,29 +17,37 @@ from starsieve.errors import StarsieveError
 
 
 def read_objects(tables: Any, band: str | None, columns: Columns, star: str | None) -> LightCurves:
+    """One table, or any collection of them."""
+    is_many = not is_table(tables) and isinstance(tables, Iterable | Sized)
+    curves = stars_of(tables if is_many else [tables], Request.parse(band, columns), star)
+    if len(curves):
+        tally = Tally.of(curves)
+        tally.check_usable()
+        tally.announce()
+    return curves
+
+
+def stars_of(tables: Iterable[Any], request: Request, star: str | None) -> LightCurves:
     """Each table is treated as a file that is named by its position."""
-    request = Request.parse(band, columns)
-    is_many = not is_table(tables) and hasattr(tables, "__iter__") and not isinstance(tables, str)
-    parts = []
-    for number, table in enumerate(tables if is_many else [tables]):
-        if not is_table(table):
-            raise StarsieveError(
-                f"A {type(table).__name__} is no table. For arrays use LightCurves.from_arrays, "
-                "and for files read_curves."
-            )
-        try:
-            sheet = held_sheet(table)
-            channels = channels_of(sheet, request)
-            if star is not None:
-                channels = [replace(channel, star=str(star)) for channel in channels]
-            parts.append(joined([extract(sheet, channels, str(number))], str(number)))
-        except StarsieveError as error:
-            cause = str(error).replace("--columns ", "columns=")
-            raise StarsieveError(f"Table {number}: {cause}") from error
+    parts = [_points(table, str(number), request, star) for number, table in enumerate(tables)]
+    parts = [points for points in parts if len(points)]
     if not parts:
         return LightCurves.from_arrays([])
-    curves, _ = assemble(Points.concatenate(parts), request.band)
-    tally = Tally.of(curves)
-    tally.check_usable()
-    tally.announce()
-    return curves
+    return assemble(Points.concatenate(parts), request.band)[0]
+
+
+def _points(table: Any, name: str, request: Request, star: str | None) -> Points:
+    if not is_table(table):
+        raise StarsieveError(
+            f"A {type(table).__name__} is no table. For arrays use LightCurves.from_arrays, "
+            "and for files read_curves."
+        )
+    try:
+        sheet = held_sheet(table)
+        channels = channels_of(sheet, request)
+        if star is not None:
+            channels = [replace(channel, star=str(star)) for channel in channels]
+        return joined([extract(sheet, channels, name)], name)
+    except StarsieveError as error:
+        cause = str(error).replace("--columns ", "columns=")
+        raise StarsieveError(f"Table {name}: {cause}") from error

@@ -9,7 +9,7 @@ from starsieve.curves import reader
 from starsieve.curves.formats import parquet
 from starsieve.curves.formats.detector import channels_of
 from starsieve.curves.formats.plain import plain_layout
-from starsieve.curves.naming import Name, has_side_name, is_catalogue
+from starsieve.curves.naming import Name, has_side_name, is_ogle_table, starts_like_results
 from starsieve.curves.partition import Item, Partition, PlainFile
 from starsieve.curves.points import Points, fullest_band
 from starsieve.curves.pool import Pool
@@ -80,7 +80,7 @@ def _item(
         head = source.data or b"" if is_held else source.head()
         if layout := plain_layout(head, request):
             return PlainFile(source if is_held else _measured(source, head), name, layout)
-        if has_side_name(source.name):
+        if has_side_name(source.name) or (is_ogle_table(head) and not request.columns):
             skipped.append(source.name)
             return None
         if head.startswith(parquet.MAGIC) and _pooled_in_place(source, request, pool):
@@ -89,7 +89,7 @@ def _item(
     except NoScratchSpace:
         raise
     except StarsieveError as error:
-        if is_catalogue(head) and not reader.holds_curves(source, request):
+        if starts_like_results(head) and not reader.holds_curves(source, request):
             skipped.append(source.name)
             return None
         return Points.unread(source.name, error)

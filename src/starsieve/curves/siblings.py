@@ -17,15 +17,15 @@ def one_band_a_star(files: Iterable[File], band: str | None) -> Iterator[tuple[S
     has none is known only at the end; a second walk then fetches its largest file.
     """
     wanted = {band, band.upper(), band.lower()} if band else {_OGLE_BAND}
-    served: set[str] = set()
-    waiting: dict[str, tuple[int, str, File]] = {}
+    served: set[int] = set()
+    waiting: dict[int, tuple[int, str, File]] = {}
     for file in files:
         for source in walk_files([file]):
             name = parse_name(source.name)
             if not name.band:
                 yield source, name
                 continue
-            star = f"{name.folder}/{name.star}"
+            star = hash((name.folder, name.star))  # a fraction of the memory of the names
             if name.band in wanted:
                 served.add(star)
                 waiting.pop(star, None)

@@ -9,6 +9,7 @@ import numpy as np
 
 from starsieve.curves.assembly import NO_BAND
 from starsieve.curves.batch import LightCurves
+from starsieve.curves.cleaning import OK
 from starsieve.errors import StarsieveError
 
 log = logging.getLogger(__name__)
@@ -21,12 +22,14 @@ class Tally:
     """Counts of stars and points. `problems` names the first files that gave nothing to use."""
 
     totals: Counter[str] = field(default_factory=Counter)
+    statuses: Counter[str] = field(default_factory=Counter)
     bands: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, curves: LightCurves) -> "Tally":
+        statuses = Counter(status.partition(":")[0] for status in curves.status if status != OK)
         lacks_band = np.array([status.startswith(NO_BAND) for status in curves.status], bool)
         failed = np.flatnonzero(curves.unread | lacks_band)
         totals = Counter(
@@ -39,18 +42,19 @@ class Tally:
         dropped = Counter({why: int(counts.sum()) for why, counts in curves.dropped.items()})
         files = curves.files
         problems = (f"{files[at]}: {curves.status[at].partition(': ')[2]}" for at in failed)
-        return cls(totals, bands, dropped, list(dict.fromkeys(problems))[:_MOST_NAMED])
+        return cls(totals, statuses, bands, dropped, list(dict.fromkeys(problems))[:_MOST_NAMED])
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Tally":
-        counters = (Counter(saved[name]) for name in ("totals", "bands", "dropped"))
-        return cls(*counters, problems=saved["problems"])
+        counters = {name: Counter(counts) for name, counts in saved.items() if name != "problems"}
+        return cls(**counters, problems=saved["problems"])
 
     def to_json(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def add(self, other: "Tally") -> None:
         self.totals += other.totals
+        self.statuses += other.statuses
         self.bands += other.bands
         self.dropped += other.dropped
         self.problems = list(dict.fromkeys(self.problems + other.problems))[:_MOST_NAMED]

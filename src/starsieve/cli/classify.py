@@ -1,0 +1,99 @@
+"""`starsieve classify`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from starsieve.cli import options, streaming
+from starsieve.errors import StarsieveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from starsieve.survey.tasks import Classify
+
+Abstain = Annotated[
+    float | None,
+    Option("--abstain", metavar="P", help="Give no class where its probability is below this."),
+]
+NotVariable = Annotated[
+    bool | None,
+    Option(
+        "--not-variable/--no-not-variable",
+        help='Whether a curve of pure noise gets the status "not variable".  '
+        "[default: as the model says]",
+    ),
+]
+
+
+def command(
+    inputs: options.Inputs,
+    model: options.ModelFile = None,
+    period: options.Period = "auto",
+    abstain: Abstain = None,
+    not_variable: NotVariable = None,
+    output: options.Output = None,
+    report: options.Report = None,
+    metadata: options.Metadata = None,
+    band: options.Band = None,
+    columns: options.Columns = None,
+    as_: options.As = None,
+    resume: streaming.Resume = False,
+    scheduler: streaming.Scheduler = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Give each star, or each row of a table, a class."""
+    from starsieve.cli.console import log, start
+
+    start(jobs, quiet)
+    from starsieve.cli.summary import Summary
+    from starsieve.curves.request import Request
+    from starsieve.model import load_model
+    from starsieve.survey.run import Run
+    from starsieve.survey.tasks import Classify
+    from starsieve.tables import read_metadata
+
+    streaming.check_output(output, resume)
+    request = Request.parse(band, columns)
+    known = read_metadata(metadata) if metadata else None
+    task = Classify(load_model(model), period, abstain, known, not_variable)
+    if task.model.kind == "table" and as_ == "curves":
+        raise StarsieveError(f"{model}: was trained on a table, and cannot take light curves.")
+    summary, page = Summary(), None
+    if report:
+        from starsieve.report import ClassifyReport
+
+        page = ClassifyReport()
+
+    def observe(frame: pl.DataFrame) -> None:
+        summary.add(frame)
+        if page:
+            page.add(frame)
+
+    run = None
+    if "table" in (as_, task.model.kind):
+        if scheduler or resume:
+            raise StarsieveError("--scheduler and --resume are for light curves. Leave them out.")
+        observe(_classify_table(task, inputs, output))
+        summary.announce_classes("row", with_periods=False)
+    else:
+        run = Run(task, inputs, request, scheduler, [path for path in (output, report) if path])
+        streaming.write_results(run, "Classifying", output, resume, observe)
+        summary.announce_classes("star", bool(task.model.cascade) and period != "never")
+    if page and report:
+        page.write(report, run.curves_of(page.wanted_ids()) if run else None)
+        log.info("Wrote %s.", report)
+    streaming.finish(output, run)
+
+
+def _classify_table(task: Classify, inputs: list[str], output: Path | None) -> pl.DataFrame:
+    from starsieve.cli.output import show
+    from starsieve.tables import read_table
+
+    frame = task.model.classify(read_table(inputs), task.period, task.abstain, task.metadata)
+    show(frame, output)
+    return frame

@@ -1,0 +1,45 @@
+"""`starsieve features`."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+from starsieve.cli import options, streaming
+
+FeatureSet = Annotated[
+    Literal["robust", "fast", "full"],
+    Option("--set", help="Six robust statistics, all that need no period, or those and the rest."),
+]
+
+
+def command(
+    inputs: options.Inputs,
+    feature_set: FeatureSet = "fast",
+    output: options.Output = None,
+    metadata: options.Metadata = None,
+    band: options.Band = None,
+    columns: options.Columns = None,
+    resume: streaming.Resume = False,
+    scheduler: streaming.Scheduler = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write a row of features for each star."""
+    from starsieve.cli.console import log, start
+
+    start(jobs, quiet)
+    from starsieve.curves.request import Request
+    from starsieve.curves.tally import listed
+    from starsieve.survey.run import Run
+    from starsieve.survey.tasks import Measure
+    from starsieve.tables import read_metadata
+
+    streaming.check_output(output, resume)
+    task = Measure(feature_set, read_metadata(metadata) if metadata else None)
+    run = Run(task, inputs, Request.parse(band, columns), scheduler, [output] if output else [])
+    streaming.write_results(run, "Measuring", output, resume)
+    n_stars, unusable = run.tally.totals["stars"], run.tally.statuses
+    log.info("Measured %s of %s stars.", f"{n_stars - unusable.total():,}", f"{n_stars:,}")
+    if unusable:
+        log.warning("Rows without features: %s.", listed(unusable))
+    streaming.finish(output, run)

@@ -1,0 +1,76 @@
+"""What `classify`, `features` and `periods` share: run a task and send its rows on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from starsieve.errors import StarsieveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from starsieve.survey.run import Run
+
+Resume = Annotated[
+    bool, Option("--resume", help="Go on where an interrupted run with this -o stopped.")
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+]
+
+_INTERRUPTED = 130
+
+
+def check_output(output: Path | None, resume: bool) -> None:
+    from starsieve.files.frames import check_suffix
+
+    if output is not None:
+        check_suffix(output)
+    elif resume:
+        raise StarsieveError("--resume needs the -o of the interrupted run. Add it.")
+
+
+def write_results(
+    run: Run,
+    doing: str,
+    output: Path | None,
+    resume: bool,
+    observe: Callable[[pl.DataFrame], object] = len,
+) -> None:
+    """Do the run and write or print its rows, which `observe` sees on their way."""
+    from starsieve.cli.console import log, progress
+    from starsieve.cli.output import show
+
+    def observed(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        for frame in frames:
+            observe(frame)
+            yield frame
+
+    def streamed() -> Iterator[pl.DataFrame]:
+        with progress(doing) as advance:  # ends before a terminal gets its table
+            yield from run.stream(advance)
+
+    if output is None:
+        show(observed(streamed()), None)
+    else:
+        try:
+            with progress(doing) as advance, run.saved(output, resume, advance) as frames:
+                show(observed(frames), output)
+        except KeyboardInterrupt:
+            log.warning("Interrupted. To go on from here, repeat the command with --resume.")
+            raise Exit(_INTERRUPTED) from None
+    run.tally.announce()
+
+
+def finish(output: Path | None, run: Run | None) -> None:
+    from starsieve.cli.console import log
+
+    if output is not None:
+        log.info("Wrote %s.", output)
+    if run and run.tally.n_unread:
+        raise Exit(1)

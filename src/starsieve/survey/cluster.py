@@ -1,0 +1,65 @@
+"""Run partitions on the workers of a Dask scheduler."""
+
+import logging
+import pickle
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
+from typing import Any
+
+from starsieve.curves.partition import Partition
+from starsieve.errors import StarsieveError
+from starsieve.survey.tasks import Result, Task, process
+
+log = logging.getLogger(__name__)
+
+_CONNECT_SECONDS = 10
+_AHEAD_OF_EACH_THREAD = 4
+
+
+def on_cluster(task: Task, partitions: Iterable[Partition], address: str) -> Iterator[Result]:
+    """Yield results in order. Dask repeats the work of a worker that dies."""
+    try:
+        import distributed
+    except ImportError:
+        raise StarsieveError("--scheduler needs Dask: pip install 'starsieve[dask]'.") from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise StarsieveError(
+            f"--scheduler {address}: no scheduler answers ({error}). Start one with "
+            "`dask scheduler` and give the address that it prints."
+        ) from error
+    # Partitions from an archive carry their bytes, which Dask takes for an oversight.
+    warnings.filterwarnings("ignore", "Sending large graph")
+    try:
+        with client:
+            yield from _in_order(client, task, partitions)
+    except (distributed.KilledWorker, CancelledError, OSError, ImportError) as error:
+        raise StarsieveError(
+            f"--scheduler {address}: the cluster gave up ({str(error)[:300]}). Check that it is "
+            "running and that its workers have starsieve, then run again with --resume."
+        ) from error
+
+
+def _in_order(client: Any, task: Task, partitions: Iterable[Partition]) -> Iterator[Result]:
+    if not client.nthreads():
+        log.warning("The scheduler has no workers yet. Waiting for one.")
+        client.wait_for_workers(1)
+    # Pickled here, so that Dask does not search the model and the partitions for its own types.
+    shared = client.submit(pickle.loads, pickle.dumps(task), pure=False)
+    pending: deque[Any] = deque()
+    ahead = 0
+    for number, partition in enumerate(partitions):
+        if number % 16 == 0:  # workers come and go
+            ahead = _AHEAD_OF_EACH_THREAD * max(sum(client.nthreads().values()), 1)
+        pending.append(client.submit(_on_worker, shared, pickle.dumps(partition), pure=False))
+        while len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _on_worker(task: Task, partition: bytes) -> Result:
+    return process(task, pickle.loads(partition), n_jobs=1)

@@ -1,0 +1,112 @@
+"""One pass of a task over the input, on local threads or a cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import polars as pl
+
+from starsieve import __version__
+from starsieve.curves import LightCurves
+from starsieve.curves.partition import Partition
+from starsieve.curves.planning import plan
+from starsieve.curves.request import Request
+from starsieve.curves.tally import Tally
+from starsieve.errors import StarsieveError
+from starsieve.parallel import thread_imap
+from starsieve.survey.cluster import on_cluster
+from starsieve.survey.inventory import files_of, take_inventory
+from starsieve.survey.progress import Progress
+from starsieve.survey.tasks import Result, Task, process
+
+Advance = Callable[[int], None]
+
+
+@dataclass
+class Run:
+    """`written` are the run's own files, which may lie in a folder that it reads."""
+
+    task: Task
+    inputs: Sequence[str]
+    request: Request
+    scheduler: str | None = None
+    written: Sequence[Path] = ()
+    tally: Tally = field(default_factory=Tally)
+
+    def __post_init__(self) -> None:
+        self._inventory = take_inventory(self.inputs, self.written)
+
+    def stream(self, advance: Advance) -> Iterator[pl.DataFrame]:
+        """Results as they come. None are given until the input has shown something usable."""
+        held = []
+        for frame, tally in self._results(0):
+            self.tally.add(tally)
+            advance(len(frame))
+            held.append(frame)
+            if not self.tally.is_useless:
+                yield from held
+                held.clear()
+        self.tally.check_usable()
+
+    @contextmanager
+    def saved(
+        self, output: Path, resume: bool, advance: Advance
+    ) -> Iterator[Iterator[pl.DataFrame]]:
+        """Do all the work, keeping each result, then give the results to write to `output`.
+
+        The progress is deleted when the block ends without an error.
+        """
+        progress = Progress(output)
+        try:
+            progress.open(self._settings(), self._inventory, resume)
+            advance(progress.n_stars())
+            try:
+                for result in self._results(len(progress)):
+                    progress.add(result)
+                    advance(len(result.frame))
+            except StarsieveError:
+                if not len(progress):
+                    progress.remove()
+                raise
+            for tally in progress.tallies():
+                self.tally.add(tally)
+            if self.tally.is_useless:
+                progress.remove()
+                self.tally.check_usable()
+            yield progress.frames()
+            progress.remove()
+        finally:
+            progress.close()
+
+    def curves_of(self, ids: Sequence[str]) -> LightCurves:
+        """Read the input again for a few of its stars."""
+        wanted = set(ids)
+
+        def pick(partition: Partition) -> LightCurves:
+            curves = partition.read()
+            return curves.take([at for at, star in enumerate(curves.ids) if star in wanted])
+
+        partitions = plan(files_of(self._inventory), self.request) if wanted else ()
+        return LightCurves.concatenate(list(thread_imap(pick, partitions)))
+
+    def _results(self, n_done: int) -> Iterator[Result]:
+        every = plan(files_of(self._inventory), self.request, self.task.points)
+        partitions = islice(every, n_done, None)
+        if self.scheduler:
+            return on_cluster(self.task, partitions, self.scheduler)
+        first = list(islice(partitions, 2))
+        if len(first) < 2:  # leave the threads to the work inside it
+            return (process(self.task, partition) for partition in first)
+        return thread_imap(partial(process, self.task), chain(first, partitions))
+
+    def _settings(self) -> dict[str, object]:
+        columns = ",".join(map("=".join, self.request.columns)) or None
+        return {
+            "the version of starsieve": __version__,
+            **self.task.settings(),
+            "--band": self.request.band,
+            "--columns": columns,
+        }
