@@ -89,7 +89,7 @@ class Labelled:
             return read_labels(only, ids, self.label_column)
         except ValueError:
             raise StarsieveError(
-                "Light curves need labels. Add --labels FILE, a table with the columns id and label."
+                "Light curves need labels. Add --labels FILE, a table with id and label columns."
             ) from None
 
     def examples(self, recipe: Recipe) -> Examples:

@@ -28,4 +28,4 @@ def log_false_alarm(series: Series, power: float, highest: float) -> float:
     )
     if log_peaks < -30:  # 1 - (1 - a) exp(-b) is a + b here, and would underflow
         return float(np.logaddexp(log_single, log_peaks))
-    return math.log(1 + math.expm1(log_single) * math.exp(-math.exp(log_peaks)) or 1e-300)
+    return math.log(-math.expm1(math.log1p(-math.exp(log_single)) - math.exp(log_peaks)))
