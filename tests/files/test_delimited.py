@@ -122,6 +122,7 @@ def test_text_survives_a_round_trip(tmp_path, suffix):
     frame = pl.DataFrame(
         {"id": ids, "p_a b": [0.5, None, *[0.25] * 5], "n": [None, *range(6)], "s": ["ok"] * 7}
     )
+    frame = frame.cast({"n": pl.UInt32})
     path = tmp_path / f"out.{suffix}"
     write_frames([frame[:2], frame[2:]], path)
     back = read_frame(path)

@@ -105,10 +105,7 @@ def command(
     if reduced:
         write_table(table.take_columns(kept), reduced, None if labels else label_column)
     if report:
-        from starsieve.report import selection_report
-
-        names = [table.feature_names[column] for column in selector.ranking_]
-        selection_report(names, selector.ranking_scores_, len(kept), method, report)
+        _write_report(selector, table, method, report)
     if source.some_unread:
         raise Exit(1)
 
@@ -128,6 +125,20 @@ def _summarise(selector: Selector, table: Table) -> None:
     )
     if n_blank := np.count_nonzero(selector.scores_ == 0):
         log.warning(f"Of the kept columns, {n_blank:,} score 0 and only fill up the count.")
+
+
+def _write_report(selector: Selector, table: Table, method: str, path: Path) -> None:
+    from sklearn.base import clone
+
+    from starsieve.report import selection_report
+
+    n_kept = len(selector.order_)
+    if selector.mass is None and len(selector.ranking_) == n_kept < len(table.feature_names):
+        # A greedy method stopped at the cut, but the page shows what lies beyond it.
+        deeper = clone(selector).set_params(k=None).fit(table.X, table.y)
+        selector = deeper if len(deeper.ranking_) > n_kept else selector
+    names = [table.feature_names[column] for column in selector.ranking_]
+    selection_report(names, selector.ranking_scores_, n_kept, method, path)
 
 
 def _stability(selector: Selector, table: Table, resamples: int, seed: int) -> Floats:

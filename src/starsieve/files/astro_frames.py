@@ -46,6 +46,8 @@ def write_astropy(frame: pl.DataFrame, format_name: str, path: Path, name: str) 
 
 def _masked(series: pl.Series) -> MaskedColumn:
     cells, missing = series.alias(""), series.is_null().to_numpy()
+    if cells.dtype.is_integer():  # VOTable lacks the unsigned types
+        cells = cells.cast(pl.Int64 if cells.dtype != pl.UInt64 else pl.String)
     if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
         values = cells.fill_null(strategy="zero").to_numpy()
     else:

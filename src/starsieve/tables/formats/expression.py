@@ -76,7 +76,7 @@ def genes_in_rows(sheet: Sheet, n_annotations: int | None = None, n_facts: int =
         )
         for row in np.flatnonzero(is_fact).tolist()
     }
-    X = np.ascontiguousarray(sheet.numbers[np.ix_(np.flatnonzero(is_gene), samples)].T)
+    X = np.ascontiguousarray(sheet.numbers[is_gene][:, samples].T)
     names = unique_names([gene or "unnamed" for gene in genes[is_gene].tolist()], sheet.file)
     return Table(X, names, [sheet.names[at] for at in samples], extras=facts)
 
