@@ -77,6 +77,11 @@ def test_units_are_left_out_and_lookalikes_pointed_out(saved, caplog):
     assert "'RR Lyr' and 'rr lyr' count as different" in caplog.text
 
 
+def test_dates_are_no_features(saved):
+    table = read_table(saved("a,day,at,class\n1,3.2.2024,2024-02-03T10:30,x\n2,,,y\n"))
+    assert (table.feature_names, list(table.extras)) == (["a"], ["day", "at"])
+
+
 def test_a_long_table_of_stars_is_not_turned_over(saved):
     rows = "".join(f"star{row},{row % 7},{row % 5}\n" for row in range(3000))
     assert read_table(saved("id,a,b\n" + rows)).X.shape == (3000, 2)

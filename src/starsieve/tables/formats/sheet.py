@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 WEIGHTS = "instance_weight"
 _MOST_LEVELS = 1000
 _ENDS_IN_ID = re.compile(r"(?i:[_ .-]id)$|[a-z]I[Dd]$")
-_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b"
+_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(\b|T)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +141,8 @@ def _id_column(sheet: Sheet, text_columns: Collection[str]) -> int | None:
     n_rows, first = len(sheet.numbers), sheet.numbers[:, 0]
     counts_rows = any(np.array_equal(first, np.arange(n_rows) + start) for start in (0, 1))
     unnamed = sheet.names[0] == "column_1" and sheet.names[1:2] != ["column_2"]
-    is_row_name = sheet.is_text[:, 0].all() or unnamed or (counts_rows and n_rows > 20)
+    is_text = sheet.is_text[:, 0].all() and not isinstance(sheet.column(0).dtype, pl.Enum)
+    is_row_name = is_text or unnamed or (counts_rows and n_rows > 20)
     candidates = [places[name] for name in ID_NAMES if name in places]
     for at in [*candidates, 0] if is_row_name or _ENDS_IN_ID.search(sheet.names[0]) else candidates:
         if plain(sheet.names[at]) not in text_columns and sheet.column(at).n_unique() == n_rows:
