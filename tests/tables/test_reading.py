@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
 from starsieve import StarsieveError, Table, read_table
-from starsieve.tables import take_out, transform, write_table
+from starsieve.tables import take_out, transform, with_features, write_table
 from starsieve.tables.matrices import to_dense
 
 MIXED = "ID,size,colour,patient_id,Class\n007,1.5,red,4,01\n8,NA,none,4,2\n9,3,,5,\n"
@@ -80,6 +80,14 @@ def test_units_are_left_out_and_lookalikes_pointed_out(saved, caplog):
 def test_dates_are_no_features(saved):
     table = read_table(saved("a,day,at,class\n1,3.2.2024,2024-02-03T10:30,x\n2,,,y\n"))
     assert (table.feature_names, list(table.extras)) == (["a"], ["day", "at"])
+
+
+def test_a_few_new_rows_yield_the_columns_of_a_model(saved):
+    table = with_features(read_table(saved("sky,t\nsun,8\nrain,7\n")), ["sky", "t", "wind"])
+    assert (table.feature_names, table.nominal) == (["t", "sky"], {1: ["rain", "sun"]})
+    assert table.X.tolist() == [[8, 1], [7, 0]]
+    table = with_features(read_table(saved("1 2:5\n", "t.svm")), ["f2", "f9", "age"])
+    assert (table.feature_names, table.X.toarray().tolist()) == (["f1", "f2", "f9"], [[0, 5, 0]])
 
 
 def test_a_long_table_of_stars_is_not_turned_over(saved):

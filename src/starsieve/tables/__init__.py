@@ -4,7 +4,7 @@ from starsieve.tables.formats import looks_like_table
 from starsieve.tables.labels import read_labels
 from starsieve.tables.metadata import read_costs, read_metadata
 from starsieve.tables.reading import read_table
-from starsieve.tables.roles import take_out
+from starsieve.tables.roles import take_out, with_features
 from starsieve.tables.table import Table
 from starsieve.tables.transforms import transform
 from starsieve.tables.writing import check_table_suffix, write_table
@@ -19,5 +19,6 @@ __all__ = [
     "read_table",
     "take_out",
     "transform",
+    "with_features",
     "write_table",
 ]

@@ -1,5 +1,7 @@
 """Give a column another role than feature: label, id or group."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,10 +18,11 @@ from starsieve.tables.columns import (
     require_column,
     warn_of_lookalikes,
 )
-from starsieve.tables.matrices import to_dense
+from starsieve.tables.matrices import is_sparse, to_dense
 from starsieve.tables.table import Table
 
 _MOST_NUMBERED_CLASSES = 100
+_NUMBERED = re.compile(r"f\d+")
 
 
 def column_names(table: Table) -> list[str]:
@@ -72,6 +75,35 @@ def with_ids(table: Table, name: str) -> Table:
     if name not in table.extras and len(set(ids)) < len(ids):
         return table
     return replace(as_no_feature(table, name), ids=ids)
+
+
+def with_features(table: Table, names: Sequence[str]) -> Table:
+    """Add those of a model's columns that a few new rows hold without showing it.
+
+    Categories that do not repeat in so few rows were set aside as ids or free text, and an
+    svmlight file ends at the last column that it uses.
+    """
+    present = set(table.feature_names)
+    absent = [name for name in names if name not in present]
+    texts = [name for name in absent if name in table.extras]
+    is_numbered = is_sparse(table.X) and all(map(_NUMBERED.fullmatch, table.feature_names))
+    zeros = [name for name in absent if is_numbered and _NUMBERED.fullmatch(name)]
+    if not texts and not zeros:
+        return table
+    codes, nominal = np.empty((len(table), len(texts))), dict(table.nominal)
+    for at, name in enumerate(texts):
+        cells = as_labels(column_cells(table, name))
+        levels = np.unique(cells[cells != ""])
+        codes[:, at] = np.where(cells == "", np.nan, np.searchsorted(levels, cells))
+        nominal[len(present) + at] = levels.tolist()
+    if is_sparse(table.X):
+        from scipy import sparse
+
+        blank = sparse.csr_array((len(table), len(zeros)))
+        X = sparse.hstack([table.X, sparse.csr_array(codes), blank], format="csr")
+    else:
+        X = np.hstack([table.X, codes])
+    return replace(table, X=X, feature_names=table.feature_names + texts + zeros, nominal=nominal)
 
 
 def check_classes(labels: Array, place: str) -> None:
