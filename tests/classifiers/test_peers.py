@@ -42,7 +42,7 @@ def test_c45_grows_the_tree_that_j48_does(shared, name):
 
 def test_bayes_has_the_textbook_normal_densities():
     X, y = blobs(3, 100)
-    ours = NaiveBayes(smoothing=0, priors="empirical").fit(X, y)
+    ours = NaiveBayes(pooling=0, priors="empirical").fit(X, y)
     theirs = GaussianNB(var_smoothing=0).fit(X, y)
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9)
 

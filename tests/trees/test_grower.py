@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.stats import entropy, rankdata
 
 from starsieve.trees.export import as_nodes
-from starsieve.trees.grower import grow, split_every_column
+from starsieve.trees.grower import Grower, split_every_column
 from starsieve.trees.ranks import COARSE_BINS, rank_columns
 from starsieve.trees.records import ENTROPY, ERRORS, GINI, Rules
 
@@ -20,6 +20,10 @@ IMPURITY = {
     ENTROPY: lambda shares: entropy(shares, base=2),
     ERRORS: lambda shares: 1 - shares.max(),
 }
+
+
+def grow(ranks, y, weights, class_weights, rules, seed=0):
+    return Grower(ranks, y, class_weights, rules, seed).grow(weights)
 
 
 def table(seed, n_rows=40):

@@ -8,7 +8,7 @@ from starsieve.predictors.tree import Tree
 from starsieve.trees.cost_pruning import pruning_path
 from starsieve.trees.error_pruning import pessimistic_errors
 from starsieve.trees.export import as_nodes
-from starsieve.trees.grower import grow
+from starsieve.trees.grower import Grower
 from starsieve.trees.ranks import rank_columns
 from starsieve.trees.records import GINI, Rules
 
@@ -24,7 +24,7 @@ def noisy_rows(seed):
 
 def full_tree(X, y):
     ranks = rank_columns(X, np.zeros(2, int))
-    return as_nodes(grow(ranks, y, np.ones(80), ONES, Rules(GINI, 1.0)), ranks)[0]
+    return as_nodes(Grower(ranks, y, ONES, Rules(GINI, 1.0)).grow(np.ones(80)), ranks)[0]
 
 
 def leaf_price(node, alpha):

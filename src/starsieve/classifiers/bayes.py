@@ -19,13 +19,15 @@ NARROWEST = 1e-6
 class NaiveBayes(Classifier):
     """A normal density for each class and numeric column, and counts for nominal columns.
 
-    smoothing: imaginary rows for each class, which have every level of a nominal column (Laplace's
-        rule) and the pooled within-class variance of a numeric one.
+    smoothing: added to each class's count of each level; 1 is Laplace's rule.
+    pooling: the weight, in rows, of the pooled variance in each class's own. It gives a class of
+        one row a width.
     """
 
     def __init__(
         self,
         smoothing: float = 1.0,
+        pooling: float = 0.02,
         *,
         priors: Any = "uniform",
         costs: Any = None,
@@ -33,15 +35,16 @@ class NaiveBayes(Classifier):
         random_state: Any = 0,
     ) -> None:
         self.smoothing = smoothing
+        self.pooling = pooling
         self.priors = priors
         self.costs = costs
         self.categorical_features = categorical_features
         self.random_state = random_state
 
     def _learn(self, data: TrainingData) -> Predictor:
-        smoothing = max(self._number("smoothing", 0), 1e-12)
+        smoothing, pooling = (max(self._number(n, 0), 1e-12) for n in ("smoothing", "pooling"))
         moments = class_moments(numeric_columns(data), data.y, data.n_classes, data.weights)
-        varying, means, variances = _normal_densities(moments, smoothing)
+        varying, means, variances = _normal_densities(moments, pooling)
         nominal = np.flatnonzero(data.n_levels)
         shares = data.class_totals * data.class_weights
         return Bayes(
@@ -55,14 +58,14 @@ class NaiveBayes(Classifier):
         )
 
 
-def _normal_densities(moments: Moments, smoothing: float) -> tuple[Integers, Floats, Floats]:
+def _normal_densities(moments: Moments, pooling: float) -> tuple[Integers, Floats, Floats]:
     """The columns that vary, and each class's mean and variance in every column."""
     weight, mean, variance = moments
     shares = weight / np.maximum(weight.sum(axis=0), 1e-300)
     overall_mean = (shares * mean).sum(axis=0)
     pooled = (shares * variance).sum(axis=0)
     overall = pooled + (shares * (mean - overall_mean) ** 2).sum(axis=0)
-    smoothed = (weight * variance + smoothing * pooled) / (weight + smoothing)
+    smoothed = (weight * variance + pooling * pooled) / (weight + pooling)
     return (
         np.flatnonzero(overall > (1e-12 * overall_mean) ** 2),
         np.where(weight > 0, mean, overall_mean),

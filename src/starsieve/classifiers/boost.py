@@ -11,7 +11,7 @@ from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.errors import StarsieveError
 from starsieve.parallel import count_jobs
 from starsieve.predictors import Predictor
-from starsieve.predictors.forest import LEAF, NUMERIC, Forest, join_trees
+from starsieve.predictors.forest import LEAF, NUMERIC, Forest, join_forests
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ def export(booster: Any, n_levels: Integers, n_classes: int) -> Forest:
         _export_tree(tree["tree_structure"], scores[number % len(scores)], n_levels)
         for number, tree in enumerate(dumped)
     ]
-    return join_trees(trees, n_levels)
+    return join_forests(trees, n_levels)
 
 
 def _export_tree(root: dict[str, Any], direction: Floats, n_levels: Integers) -> Forest:

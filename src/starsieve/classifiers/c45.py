@@ -9,7 +9,7 @@ from starsieve.predictors import Predictor
 from starsieve.predictors.tree import Tree, column_reader
 from starsieve.trees.error_pruning import ErrorPruner, collapse
 from starsieve.trees.export import as_nodes
-from starsieve.trees.grower import grow
+from starsieve.trees.grower import Grower
 from starsieve.trees.ranks import rank_columns
 from starsieve.trees.records import ENTROPY, Rules
 
@@ -48,7 +48,9 @@ class C45(Classifier):
         min_leaf = self._number("min_samples_leaf", 0, above=True)
         ranks = rank_columns(data.X, data.n_levels, n_jobs=1)
         rules = Rules(ENTROPY, min_leaf, share_missing=True, c45=True)
-        root = as_nodes(grow(ranks, data.y, data.weights, data.class_weights, rules), ranks)[0]
+        root = as_nodes(Grower(ranks, data.y, data.class_weights, rules).grow(data.weights), ranks)[
+            0
+        ]
         collapse(root, data.class_weights)
         for node in root.subtree():
             if node.children and not np.isnan((split := node.questions[0]).threshold):

@@ -12,7 +12,7 @@ from starsieve.predictors import Predictor
 from starsieve.predictors.tree import Columns, Node, Tree, column_reader
 from starsieve.trees.cost_pruning import PruningPath, pruning_path
 from starsieve.trees.export import as_nodes
-from starsieve.trees.grower import grow
+from starsieve.trees.grower import Grower
 from starsieve.trees.ranks import rank_columns
 from starsieve.trees.records import CRITERIA, Rules
 from starsieve.trees.surrogates import find_surrogates
@@ -75,7 +75,7 @@ class CART(Classifier):
 
         def grow_on(rows: Integers) -> tuple[PruningPath, dict[Node, float]]:
             weights = np.bincount(rows, data.weights[rows], len(data))
-            grown = grow(ranks, data.y, weights, altered_weights, rules)
+            grown = Grower(ranks, data.y, altered_weights, rules).grow(weights)
             nodes = as_nodes(grown, ranks)
             gains = dict(zip(nodes, grown.gain.tolist(), strict=True))
             return pruning_path(nodes[0], data.class_weights, costs), gains

@@ -9,24 +9,27 @@ import numpy as np
 
 from starsieve.arrays import Floats, Integers
 from starsieve.classifiers.base import Classifier, TrainingData
-from starsieve.parallel import thread_map
+from starsieve.parallel import blocks, thread_map
 from starsieve.predictors import Predictor
 from starsieve.predictors.decision import normalise
-from starsieve.predictors.forest import Forest, join_trees
+from starsieve.predictors.forest import Forest, join_forests
 from starsieve.predictors.rows import dense
 from starsieve.trees.export import as_forest
-from starsieve.trees.grower import grow
+from starsieve.trees.grower import Grower
 from starsieve.trees.ranks import rank_columns
 from starsieve.trees.records import CRITERIA, LEAF, Rules
 from starsieve.tuning import subsample_by_class
 
 log = logging.getLogger(__name__)
 
+# The trees of one task. A fixed number, so that threads change nothing.
+GROVE = 25
 
-class _Member(NamedTuple):
-    tree: Forest
-    in_bag: Integers  # a bit a row
-    impurity_decreases: Floats  # these two go by the tree's own columns
+
+class _Grove(NamedTuple):
+    trees: Forest
+    in_bag: list[Integers]  # for each tree, a bit a row
+    impurity_decreases: Floats  # these two go by the grove's own columns
     error_increases: Floats
 
 
@@ -88,30 +91,35 @@ class RandomForest(Classifier):
         bootstrap, scoring_weights = _bootstrapper(data, kept), data.scoring_weights()
         permute, seed = self._choice("permutation_importance", (True, False)), self._seed()
 
-        def plant(number: int) -> _Member:
-            random = np.random.default_rng([seed, number])
-            draws = bootstrap(random)
-            weights = draws * data.weights
-            grown = grow(ranks, data.y, weights, class_weights, rules, int(random.integers(2**63)))
-            tree = as_forest(grown, ranks, class_weights)
-            inner = tree.feature != LEAF
-            decreases = np.bincount(tree.feature[inner], grown.gain[inner], len(tree.columns))
-            increases = np.zeros(len(tree.columns))
-            if permute:
-                increases = _error_increases(tree, data, scoring_weights * (draws == 0), random)
-            return _Member(tree, np.packbits(draws > 0), decreases, increases)
+        def plant(numbers: slice) -> _Grove:
+            random, shuffler = np.random.default_rng([seed, numbers.start]).spawn(2)
+            grower = Grower(ranks, data.y, class_weights, rules, int(random.integers(2**63)))
+            draws = [bootstrap(random) for _ in range(numbers.start, numbers.stop)]
+            grown = [grower.grow(each * data.weights) for each in draws]
+            trees = as_forest(grown, ranks, class_weights)
+            gains, inner = np.concatenate([tree.gain for tree in grown]), trees.feature != LEAF
+            decreases = np.bincount(trees.feature[inner], gains[inner], len(trees.columns))
+            increases = np.zeros(len(trees.columns))
+            for one, drawn in zip(grown, draws, strict=True) if permute else ():
+                tree, unseen = (
+                    as_forest([one], ranks, class_weights),
+                    scoring_weights * (drawn == 0),
+                )
+                places = np.searchsorted(trees.columns, tree.columns)
+                increases[places] += _error_increases(tree, data, unseen, shuffler)
+            return _Grove(trees, [np.packbits(each > 0) for each in draws], decreases, increases)
 
-        members = thread_map(plant, range(self._count("n_estimators")), self.n_jobs)
-        trees, in_bag, decreases, increases = zip(*members, strict=True)
-        forest = join_trees(list(trees), data.n_levels)
+        groves = thread_map(plant, blocks(self._count("n_estimators"), GROVE), self.n_jobs)
+        trees, in_bag, decreases, increases = zip(*groves, strict=True)
+        forest = join_forests(list(trees), data.n_levels)
 
         used = np.concatenate([tree.columns for tree in trees])
         importances = np.bincount(used, np.concatenate(decreases), data.X.shape[1])
         self.feature_importances_ = importances / (importances.sum() or 1)
         if permute:
             total = np.bincount(used, np.concatenate(increases), data.X.shape[1])
-            self.permutation_importances_ = total / len(trees)
-        self._score_out_of_bag(forest, np.stack(in_bag), data)
+            self.permutation_importances_ = total / len(forest.roots)
+        self._score_out_of_bag(forest, np.concatenate(in_bag), data)
         return forest
 
     def _n_tried(self, n_columns: int) -> int:

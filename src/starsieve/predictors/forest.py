@@ -92,16 +92,21 @@ class Forest(Predictor):
         self.require(((starts >= 0) & (lengths <= len(sides) - starts)).all(), "table")
 
 
-def join_trees(trees: list[Forest], n_levels: Integers) -> Forest:
-    """One forest from forests of one tree each. `n_levels` covers every column of the data."""
+def starts_of(lengths: list[int]) -> Integers:
+    """Where each of several arrays starts once they are joined."""
+    return np.cumsum([0, *lengths[:-1]], dtype=np.int64)
+
+
+def join_forests(parts: list[Forest], n_levels: Integers) -> Forest:
+    """One forest with the trees of several. `n_levels` covers every column of the data."""
 
     def joined(name: str) -> Integers:
-        return np.concatenate([getattr(tree, name) for tree in trees])
+        return np.concatenate([getattr(part, name) for part in parts])
 
-    def before(name: str) -> Integers:
-        """For each node, the length of this field in the forests before the node's own."""
-        lengths = np.array([len(getattr(tree, name)) for tree in trees])
-        return np.repeat(np.cumsum(lengths) - lengths, [len(tree.feature) for tree in trees])
+    def before(name: str, each: str = "feature") -> Integers:
+        """For each node (or root), the length of this field in the parts before its own."""
+        starts = starts_of([len(getattr(part, name)) for part in parts])
+        return np.repeat(starts, [len(getattr(part, each)) for part in parts])
 
     feature, table, first_node = joined("feature"), joined("table"), before("feature")
     inner = feature != LEAF
@@ -110,7 +115,7 @@ def join_trees(trees: list[Forest], n_levels: Integers) -> Forest:
     return Forest(
         columns=columns,
         n_levels=n_levels[columns],
-        roots=np.unique(first_node),
+        roots=joined("roots") + before("feature", "roots"),
         feature=feature,
         threshold=joined("threshold"),
         child=(joined("child") + np.where(inner, first_node, before("leaves"))).astype(np.int32),
@@ -118,8 +123,8 @@ def join_trees(trees: list[Forest], n_levels: Integers) -> Forest:
         fallback=joined("fallback"),
         sides=joined("sides"),
         leaves=joined("leaves"),
-        class_weights=trees[0].class_weights,
-        boosted=trees[0].boosted,
+        class_weights=parts[0].class_weights,
+        boosted=parts[0].boosted,
     )
 
 

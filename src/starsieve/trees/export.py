@@ -4,7 +4,7 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.predictors.decision import normalise
-from starsieve.predictors.forest import Forest
+from starsieve.predictors.forest import Forest, starts_of
 from starsieve.predictors.tree import Node, Question
 from starsieve.trees.ranks import Ranks
 from starsieve.trees.records import LEAF, NO_TABLE, Grown
@@ -30,22 +30,27 @@ def as_nodes(tree: Grown, ranks: Ranks) -> list[Node]:
     return nodes
 
 
-def as_forest(tree: Grown, ranks: Ranks, class_weights: Floats) -> Forest:
-    """A binary tree as a forest of one. Pure leaves, nearly all, share a row for their class."""
-    inner = tree.column != LEAF
-    mixed = ~inner & (np.count_nonzero(tree.counts, axis=1) > 1)
-    leaf = np.where(mixed, len(class_weights) + np.cumsum(mixed) - 1, tree.counts.argmax(axis=1))
-    columns = np.unique(tree.column[inner]).astype(np.int64)
+def as_forest(trees: list[Grown], ranks: Ranks, class_weights: Floats) -> Forest:
+    """Binary trees as a forest. Pure leaves, nearly all, share a row for their class."""
+    nodes = Grown(*map(np.concatenate, zip(*trees, strict=True)))
+    sizes = [len(tree.column) for tree in trees]
+    roots = starts_of(sizes)
+    first_level = np.repeat(starts_of([len(tree.branch_of_level) for tree in trees]), sizes)
+    inner = nodes.column != LEAF
+    nominal = inner & (nodes.table != NO_TABLE)
+    mixed = ~inner & (np.count_nonzero(nodes.counts, axis=1) > 1)
+    leaf = np.where(mixed, len(class_weights) + np.cumsum(mixed) - 1, nodes.counts.argmax(axis=1))
+    columns = np.unique(nodes.column[inner]).astype(np.int64)
     return Forest(
         columns=columns,
         n_levels=ranks.n_levels[columns],
-        roots=np.zeros(1, np.int64),
-        feature=np.where(inner, np.searchsorted(columns, tree.column), LEAF).astype(np.int32),
-        threshold=tree.thresholds(ranks),
-        child=np.where(inner, tree.child, leaf).astype(np.int32),
-        table=np.where(inner, tree.table, NO_TABLE),
-        fallback=tree.fallback.astype(np.int8),
-        sides=tree.branch_of_level.astype(np.int8),
-        leaves=np.concatenate([np.eye(len(class_weights)), normalise(tree.counts[mixed])]),
+        roots=roots,
+        feature=np.where(inner, np.searchsorted(columns, nodes.column), LEAF).astype(np.int32),
+        threshold=nodes.thresholds(ranks),
+        child=np.where(inner, nodes.child + np.repeat(roots, sizes), leaf).astype(np.int32),
+        table=np.where(nominal, nodes.table + first_level, NO_TABLE).astype(np.int32),
+        fallback=(nodes.fallback * inner).astype(np.int8),
+        sides=nodes.branch_of_level.astype(np.int8),
+        leaves=np.concatenate([np.eye(len(class_weights)), normalise(nodes.counts[mixed])]),
         class_weights=class_weights,
     )

@@ -8,26 +8,40 @@ from starsieve.trees.ranks import Ranks
 from starsieve.trees.records import Ballot, Bench, Grown, Rules, Waiting
 
 
-def grow(
-    ranks: Ranks, y: Integers, weights: Floats, class_weights: Floats, rules: Rules, seed: int = 0
-) -> Grown:
-    """Grow an unpruned tree on the rows whose weight is not zero."""
-    rows = np.flatnonzero(weights)
-    n_columns = len(ranks.n_levels)
-    # Enough for any binary tree of whole rows. Fragments and levels may need a second attempt.
-    room = 2 * len(rows) + 1
-    while True:
-        tree = Grown.empty(room, len(class_weights), 4 * room if ranks.n_levels.any() else 0)
-        waiting = Waiting(np.empty((room, 3), np.int64), np.empty(room, np.uint32), np.empty(room))
-        waiting.nodes[0] = 0, 0, len(rows)
-        waiting.rows[: len(rows)], waiting.weights[: len(rows)] = rows, weights[rows]
-        gains, ratios = np.empty((2, n_columns))
-        ballot = Ballot(np.arange(n_columns), gains, ratios, np.array([seed], np.uint64))
-        bench = Bench.empty(ranks, y, class_weights)
-        n_nodes, n_levels = kernels.grow_tree(ranks, rules, bench, ballot, waiting, tree)
-        if n_nodes != kernels.OUT_OF_ROOM:
-            return tree.trimmed(n_nodes, n_levels)
-        room *= 4
+class Grower:
+    """Grows unpruned trees one after another, in one room to work. It serves a single thread."""
+
+    def __init__(
+        self, ranks: Ranks, y: Integers, class_weights: Floats, rules: Rules, seed: int = 0
+    ) -> None:
+        self._ranks, self._rules = ranks, rules
+        self._bench = Bench.empty(ranks, y, class_weights)
+        gains, ratios = np.empty((2, len(ranks.n_levels)))
+        self._ballot = Ballot(np.arange(len(gains)), gains, ratios, np.array([seed], np.uint64))
+        # Enough for any binary tree of whole rows. Fragments and levels may call for more.
+        self._make_room(2 * len(y))
+
+    def grow(self, weights: Floats) -> Grown:
+        """A tree on the rows whose weight is not zero."""
+        while True:
+            n_nodes, n_levels = kernels.grow_tree(
+                self._ranks,
+                self._rules,
+                self._bench,
+                self._ballot,
+                weights,
+                self._waiting,
+                self._tree,
+            )
+            if n_nodes != kernels.OUT_OF_ROOM:
+                return self._tree.trimmed(n_nodes, n_levels)
+            self._make_room(4 * len(self._waiting.rows))
+
+    def _make_room(self, size: int) -> None:
+        n_levels = 4 * size if self._ranks.n_levels.any() else 0
+        self._tree = Grown.empty(size, len(self._bench.totals), n_levels)
+        nodes = np.empty((size, 3), np.int64)
+        self._waiting = Waiting(nodes, np.empty(size, np.uint32), np.empty(size))
 
 
 def split_every_column(

@@ -49,9 +49,21 @@ def step(function: Function) -> Function:
 
 @kernel
 def grow_tree(
-    ranks: Ranks, rules: Rules, bench: Bench, ballot: Ballot, waiting: Waiting, tree: Grown
+    ranks: Ranks,
+    rules: Rules,
+    bench: Bench,
+    ballot: Ballot,
+    weights: Floats,
+    waiting: Waiting,
+    tree: Grown,
 ) -> tuple[int, int]:
-    """Grow `tree` from the root in `waiting`. Return its nodes and levels, or OUT_OF_ROOM."""
+    """Fill `tree`. Return its numbers of nodes and of levels, or OUT_OF_ROOM."""
+    size = 0
+    for row in range(len(weights)):
+        waiting.rows[size], waiting.weights[size], bench.weight_of_row[row] = row, weights[row], 0.0
+        size += weights[row] > 0
+    waiting.nodes[0, 0], waiting.nodes[0, 1], waiting.nodes[0, 2] = 0, 0, size
+
     n_nodes, n_levels, n_waiting = 1, 0, 1
     while n_waiting > 0:
         n_waiting -= 1
@@ -64,7 +76,7 @@ def grow_tree(
 
         may_split = mixed and depth < rules.max_depth
         column = _choose_column(ranks, rules, bench, ballot, size) if may_split else LEAF
-        tree.column[node], n_bins = LEAF, 0
+        tree.column[node], tree.high[node], n_bins = LEAF, 0, 0
         if column != LEAF:
             if n_levels + ranks.n_levels[column] > len(tree.branch_of_level):
                 return OUT_OF_ROOM, 0

@@ -33,8 +33,9 @@ class Rules(NamedTuple):
 class Grown(NamedTuple):
     """A tree, an entry a node. Children follow their parent and sit side by side from `child`.
 
-    A numeric split parts the codes up to `low` from those from `high`. A nominal one gives the
-    level k the branch `branch_of_level[table + k]`. `fallback` is the branch for missing cells.
+    A numeric split parts the codes up to `low` from those from `high`, which is 0 at other nodes.
+    A nominal one gives the level k the branch `branch_of_level[table + k]`. `fallback` is the branch
+    for missing cells.
     """
 
     column: Integers

@@ -1,0 +1,91 @@
+"""The random forest against ranger: 500 trees, one thread, normal columns.
+
+    python benchmarks/forest.py
+
+It needs R with ranger; set RSCRIPT if Rscript is not on the PATH. Both times cover the whole fit
+with its out-of-bag error, and neither covers reading the table.
+"""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import harness
+import numpy as np
+
+from starsieve.classifiers import RandomForest
+
+SHAPES = {"wide": (100, 10_000), "tall": (5_000, 50)}
+RANGER = """
+given <- commandArgs(TRUE)
+size <- as.integer(given[2:5])
+cells <- matrix(readBin(given[1], "double", size[1] * (size[2] + 1)), size[1], byrow = TRUE)
+y <- factor(cells[, 1])
+x <- cells[, -1]
+colnames(x) <- paste0("x", seq_len(size[2]))
+library(ranger)
+for (seed in seq_len(size[4])) {
+  took <- system.time(
+    fit <- ranger(x = x, y = y, num.trees = size[3], num.threads = 1, seed = seed, verbose = FALSE)
+  )
+  cat(took[["elapsed"]], fit$prediction.error, "\\n")
+}
+"""
+
+
+def table(n_rows, n_columns):
+    """The class is the sign of the sum of five columns and some noise."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(n_rows, n_columns))
+    return X, (X[:, :5].sum(axis=1) + random.normal(size=n_rows) > 0).astype(int)
+
+
+def ranger(X, y, trees, repeats):
+    with tempfile.TemporaryDirectory() as folder:
+        script, cells = Path(folder, "forest.R"), Path(folder, "cells")
+        script.write_text(RANGER)
+        np.column_stack([y, X]).tofile(cells)
+        command = [os.environ.get("RSCRIPT", "Rscript"), script, cells, *X.shape, trees, repeats]
+        printed = subprocess.check_output(list(map(str, command)), text=True)
+    return np.loadtxt(printed.splitlines(), ndmin=2)
+
+
+def starsieve(X, y, trees, repeats):
+    RandomForest(1).fit(X, y)
+    runs = []
+    for seed in range(repeats):
+        forest = RandomForest(trees, priors="empirical", random_state=seed, n_jobs=1)
+        start = time.perf_counter()
+        forest.fit(X, y)
+        runs.append((time.perf_counter() - start, forest.oob_error_))
+    return np.array(runs)
+
+
+def compare(shape, options):
+    X, y = table(*SHAPES[shape])
+    theirs, ours = (run(X, y, options.trees, options.repeats) for run in (ranger, starsieve))
+    times = theirs[:, 0].min(), ours[:, 0].min()
+    return [
+        "{:,} x {:,}".format(*X.shape),
+        *(f"{seconds:.2f}" for seconds in times),
+        f"{times[0] / times[1]:.1f}",
+        *(f"{runs[:, 1].mean():.3f} ± {runs[:, 1].std():.3f}" for runs in (theirs, ours)),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--shape", choices=SHAPES)
+    parser.add_argument("--trees", type=int, default=500)
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    header = ["table", "ranger (s)", "starsieve (s)", "speed-up", "ranger OOB", "starsieve OOB"]
+    shapes = [options.shape] if options.shape else SHAPES
+    harness.print_table(header, (compare(shape, options) for shape in shapes))
+
+
+if __name__ == "__main__":
+    main()
