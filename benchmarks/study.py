@@ -1,0 +1,134 @@
+"""The study in docs/study.md: six selectors under naive Bayes, and three ensembles against it.
+
+Prints that page's tables, and writes its figures to docs/images.
+"""
+
+import argparse
+import sys
+
+from harness import ROOT, SHARED, print_table  # isort: skip
+
+import numpy as np
+import polars as pl
+
+from starsieve import read_table
+from starsieve.evaluation import RankTest, compare
+from starsieve.report import style
+from starsieve.report.rank_charts import draw_critical_difference, draw_cut_offs, rank_chart_height
+
+SELECTORS = ["cmim", "forest-entropy", "forest-gini", "gainratio", "infogain", "su"]
+MASSES = [f"{percent}%" for percent in range(5, 101, 5)]
+TESTED_MASS = "25%"
+CLASSIFIERS = ["bayes", "subspace", "forest", "cerp"]
+SCORES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy"}
+IMAGES = ROOT / "docs/images"
+
+
+def data_sets():
+    """The microarray sets in 10 folds, and the larger NIPS 2003 training sets in 5."""
+    folder = SHARED / "data/tables"
+    for path in [*sorted(folder.glob("microarray/*")), *sorted(folder.glob("*/*_train.data.gz"))]:
+        name = path.name.split(".")[0].removesuffix("_train")
+        print(name, file=sys.stderr)
+        yield {name: read_table(path, require_labels=True)}, 5 if "_train" in path.name else 10
+
+
+def run(**methods):
+    comparisons = [compare(table, folds=folds, **methods) for table, folds in data_sets()]
+    if failures := [cell for comparison in comparisons for cell in comparison.failures]:
+        sys.exit(f"Some cells failed: {failures}")
+    cells = pl.concat(comparison.to_frame() for comparison in comparisons)
+    return cells.with_columns(share_kept=100 * pl.col("columns_kept") / pl.col("n_columns"))
+
+
+def grid(cells, by, value):
+    """Data sets by methods."""
+    return cells.pivot(by, index="data_set", values=value)
+
+
+def print_grid(title, table, form):
+    print(f"### {title}\n")
+    means = ("**mean**", *table.drop("data_set").mean().row(0))
+    rows = [
+        (name, *(format(x, form) for x in numbers)) for name, *numbers in [*table.rows(), means]
+    ]
+    print_table(["data set", *table.columns[1:]], rows)
+
+
+def print_tests(cells, by, image, control=None):
+    tests = {}
+    for score, words in SCORES.items():
+        table = grid(cells, by, score)
+        tests[words] = RankTest(table.columns[1:], table.drop("data_set").to_numpy())
+        print_grid(words.capitalize(), table, ".3f")
+    methods = tests["accuracy"].methods
+    print("### Mean ranks\n")
+    print_table(
+        ["by", *methods],
+        [(words, *(f"{rank:.2f}" for rank in test.mean_ranks)) for words, test in tests.items()],
+    )
+    print_table(
+        ["by", "Friedman χ²", "p", "Iman-Davenport F", "p", "critical difference"],
+        [
+            (words, *(f"{x:.3g}" for x in (*t.friedman, *t.iman_davenport, t.critical_difference)))
+            for words, t in tests.items()
+        ],
+    )
+    if control:
+        print_table(
+            ["by", f"against {control}", "z", "Holm's adjusted p", "verdict"],
+            [
+                (words, row.method, f"{row.z:+.2f}", f"{row.adjusted_p_value:.3g}", row.verdict)
+                for words, test in tests.items()
+                for row in test.holm(control)
+            ],
+        )
+    with style.drawing(7, 0.3 + rank_chart_height(tests["accuracy"])) as figure:
+        draw_critical_difference(figure.subplots(), tests["accuracy"])
+        style.save(figure, IMAGES / image)
+
+
+def draw_masses(cells):
+    cells, colours = cells.with_columns(series="selector"), style.colours(SELECTORS)
+    panels = [
+        ("Mean accuracy", cells, "accuracy"),
+        ("Mean balanced accuracy", cells, "balanced_accuracy"),
+        ("Mean share of columns kept (%)", cells, "share_kept"),
+        *((part["data_set"][0], part, "accuracy") for part in cells.partition_by("data_set")),
+    ]
+    with style.drawing(11, 9.5) as figure:
+        for axes, (title, part, score) in zip(figure.subplots(4, 4).flat, panels, strict=True):
+            draw_cut_offs(axes, part, "mass", score, colours)
+            axes.set_title(title, fontweight="bold" if part is cells else None)
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=6)
+        figure.supxlabel("--mass", fontsize=10)
+        figure.set_dpi(110)
+        figure.savefig(IMAGES / "study-mass.png", dpi="figure")
+
+
+def selectors():
+    cells = run(selectors=SELECTORS, classifiers=["bayes"], mass=MASSES)
+    draw_masses(cells)
+    print("## Selectors\n\n### Mean accuracy by mass\n")
+    means = cells.pivot("selector", index="mass", values="accuracy", aggregate_function="mean")
+    shown = means.filter(pl.col("mass").is_in(["5%", "25%", "50%", "75%", "100%"]))
+    print_table(shown.columns, [(mass, *np.char.mod("%.3f", x)) for mass, *x in shown.rows()])
+    tested = cells.filter(mass=TESTED_MASS)
+    print_grid("Share of columns kept (%)", grid(tested, "selector", "share_kept"), ".2f")
+    print_tests(tested, "selector", "study-selectors.png")
+
+
+def ensembles():
+    cells = run(classifiers=CLASSIFIERS)
+    print("## Ensembles\n")
+    print_tests(cells, "classifier", "study-ensembles.png", control="bayes")
+
+
+if __name__ == "__main__":
+    parts = {"selectors": selectors, "ensembles": ensembles}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, help="run one half of the study")
+    only = parser.parse_args().only
+    IMAGES.mkdir(exist_ok=True)
+    for name in [only] if only else parts:
+        parts[name]()
