@@ -5,7 +5,7 @@ import polars as pl
 
 from starsieve.arrays import Integers, Mask
 
-_COUNTS = {"key": pl.UInt64, "size": pl.Int64, "places": pl.UInt32}
+_COUNTS = pl.Schema({"key": pl.UInt64(), "size": pl.Int64(), "places": pl.UInt32()})
 _POINTS_A_STAR_COSTS = 20  # so that a bucket of stars without points is bounded too
 
 

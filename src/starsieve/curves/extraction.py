@@ -50,22 +50,26 @@ def _extract(sheet: Sheet, channel: Channel, file: str) -> Points:
             value = -2.5 * np.log10(value)
 
     order, runs = _runs(frame, channel, file)
-    time, value, error, reasons = (array[order] for array in (time, value, error, reasons))
+    time, value, error, reasons = time[order], value[order], error[order], reasons[order]
     sizes = runs["size"].to_numpy()
     measured = np.isfinite(time) & np.isfinite(value)
     kept = measured & (reasons == KEPT) & (channel.is_flux | (np.abs(value) < 90))
     if channel.errors_optional:
         _fill_errors(error, kept, sizes)
     is_julian = np.count_nonzero(time > FULL_JULIAN_DATES) > np.count_nonzero(measured) / 2
-    runs = runs.with_columns(
-        file=pl.lit(printable(file)),
-        file_band=None,
-        is_flux=channel.is_flux,
-        time_zero=0.0 if is_julian else channel.time_zero,
-        problem=None,
-        kept=_sums(kept, sizes),
-    )
-    points = Points(runs[RUNS.names()].cast(RUNS), time, value, error, reasons)
+    alike = {
+        "file": printable(file),
+        "file_band": None,
+        "is_flux": channel.is_flux,
+        "time_zero": 0.0 if is_julian else channel.time_zero,
+        "problem": None,
+    }
+    columns = {
+        name: pl.Series([cell] * len(runs), dtype=RUNS[name]) for name, cell in alike.items()
+    }
+    columns |= {**runs.to_dict(), "kept": pl.Series(_sums(kept, sizes))}
+    runs = pl.DataFrame([columns[name].alias(name) for name in RUNS])
+    points = Points(runs, time, value, error, reasons)
     # A row that names no star and measures nothing is a note or a gap, and no star of its own.
     if channel.id and not runs["stated"].all():
         return points.where(runs["stated"] | (runs["kept"] > 0))
@@ -81,10 +85,10 @@ def _runs(frame: pl.DataFrame, channel: Channel, file: str) -> tuple[Array | sli
         runs = pl.DataFrame({"size": [len(frame)]})
     else:
         rows = pl.DataFrame(keys)
-        changes = [column.ne_missing(column.shift()).to_numpy() for column in rows]
-        starts = np.flatnonzero(np.logical_or.reduce(changes) | (np.arange(len(rows)) == 0))
-        runs = rows[starts].with_columns(size=np.diff(starts, append=len(rows)))
-        if runs.n_unique(list(keys)) < len(runs):
+        changes = [column[1:].ne_missing(column[:-1]).to_numpy() for column in rows]
+        starts = np.flatnonzero(np.append(len(rows) > 0, np.logical_or.reduce(changes)))
+        runs = rows[starts].hstack([pl.Series("size", np.diff(starts, append=len(rows)))])
+        if len(runs) > 1 and runs.n_unique(list(keys)) < len(runs):
             groups = rows.with_row_index().group_by(list(keys), maintain_order=True).agg("index")
             order = groups["index"].explode().to_numpy()
             runs = groups.select(*keys, size=pl.col("index").list.len().cast(pl.Int64))

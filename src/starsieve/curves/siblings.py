@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from starsieve.curves.naming import Name, parse_name
 from starsieve.files.listing import File
 from starsieve.files.source import Source
-from starsieve.files.sources import walk_files
+from starsieve.files.sources import sources_in
 
 _OGLE_BAND = "I"
 
@@ -20,7 +20,7 @@ def one_band_a_star(files: Iterable[File], band: str | None) -> Iterator[tuple[S
     served: set[int] = set()
     waiting: dict[int, tuple[int, str, File]] = {}
     for file in files:
-        for source in walk_files([file]):
+        for source in sources_in(file):
             name = parse_name(source.name)
             if not name.band:
                 yield source, name
@@ -34,6 +34,7 @@ def one_band_a_star(files: Iterable[File], band: str | None) -> Iterator[tuple[S
                 waiting[star] = source.size, source.name, file
     del served
     names = {name for _, name, _ in waiting.values()}
-    for source in walk_files(dict.fromkeys(file for _, _, file in waiting.values())):
-        if source.name in names:
-            yield source, parse_name(source.name)
+    for file in dict.fromkeys(file for _, _, file in waiting.values()):
+        for source in sources_in(file):
+            if source.name in names:
+                yield source, parse_name(source.name)

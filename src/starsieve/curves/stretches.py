@@ -80,7 +80,7 @@ def _file_band(file: ParquetFile, channels: list[Channel], reads: list[slice]) -
 def _has_several_bands(file: ParquetFile, channel: Channel) -> bool:
     if not channel.band:
         return False
-    seen = set()
+    seen: set[object] = set()
     for rows in blocks(file.count_rows(), _POINTS_AT_ONCE // 10):
         bands = file.sheet(rows).fetch([channel.band]).to_series()
         if bands.dtype.is_nested():

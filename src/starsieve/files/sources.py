@@ -7,6 +7,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import IO
 
 from starsieve.errors import StarsieveError
@@ -14,7 +15,7 @@ from starsieve.files import tar
 from starsieve.files.listing import File, Inputs, list_files
 from starsieve.files.source import MAX_UNPACKED_BYTES, SMALL_BYTES, Source, cause_of, too_large
 
-__all__ = ["Inputs", "Source", "walk", "walk_files"]
+__all__ = ["Inputs", "Source", "sources_in", "walk"]
 
 MAX_NESTING = 3
 _HELD_BYTES = 16 * SMALL_BYTES
@@ -27,12 +28,12 @@ def walk(inputs: Inputs) -> Iterator[Source]:
 
     A file that cannot be read is yielded too, and raises its error when it is read.
     """
-    return walk_files(list_files(inputs))
+    return chain.from_iterable(map(sources_in, list_files(inputs)))
 
 
-def walk_files(files: Iterable[File]) -> Iterator[Source]:
-    for path, size, _ in files:
-        yield from _unpacked(Source.from_disk(path, size), 0)
+def sources_in(file: File) -> Iterable[Source]:
+    """The file itself, or its members."""
+    return _unpacked(Source.from_disk(file.path, file.size), 0)
 
 
 def _unpacked(source: Source, depth: int) -> Iterable[Source]:

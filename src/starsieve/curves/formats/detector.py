@@ -8,6 +8,7 @@ from starsieve.curves.formats.sheet import Sheet
 from starsieve.curves.formats.usual import channel, find_time, usual
 from starsieve.curves.request import Request
 from starsieve.errors import StarsieveError, some_of
+from starsieve.files.layout import is_number
 
 _FORMATS = (
     space.gaia_long,
@@ -50,8 +51,10 @@ def channels_of(sheet: Sheet, request: Request) -> list[Channel]:
 
 def names_a_curve(cells: list[str], request: Request) -> bool:
     """Could this line be the header of a light curve?"""
+    if not request.columns and all(map(is_number, cells[:2])):  # spares most rows the formats
+        return False
     try:
-        return bool(channels_of(Sheet(cells), request))
+        return not is_number(channels_of(Sheet(cells), request)[0].time)
     except StarsieveError:
         return False
 

@@ -39,7 +39,8 @@ def astropy_sheet(table: Any, header: Mapping[str, Any]) -> Sheet:
 
 def polars_sheet(frame: pl.LazyFrame, header: Mapping[str, str] | None = None) -> Sheet:
     """Each field of a nested column `lc` is a column `lc.mag`, and is also found as `mag`."""
-    columns, aliases = {}, {}
+    columns: dict[str, pl.Expr] = {}
+    aliases: dict[str, str] = {}
     for name, kind in frame.collect_schema().items():
         column = pl.selectors.by_name(name).as_expr()
         if isinstance(kind, pl.Struct):

@@ -51,7 +51,10 @@ _HEADERLESS = {
 def plain_layout(head: bytes, request: Request) -> PlainLayout | None:
     """Judge by the first line whether a file is one star's numbers and no more."""
     if row := _FIRST_ROW.match(head):
-        return None if request.columns else _HEADERLESS[row[1][0] == _COMMA, 3 if row[2] else 2]
+        layout = _HEADERLESS[row[1][0] == _COMMA, 3 if row[2] else 2]
+        if row[0].startswith(b"0,1") and row[0].rstrip() in (b"0,1", b"0,1,2"):  # pandas' header
+            layout = layout._replace(start=row.end())
+        return None if request.columns else layout
     header = _HEADER.match(head)
     return header and _from_header(header[0], request)
 
@@ -66,8 +69,10 @@ def _from_header(line: bytes, request: Request) -> PlainLayout | None:
         return None
     if others or found.id or found.band or found.band_name or found.rules or found.is_flux:
         return None
-    places = (names.index(name) if name else -1 for name in (found.time, found.value, found.error))
-    return PlainLayout(len(line), bool(separator), len(names), *places, found.time_zero > 0)
+    time, value = names.index(found.time), names.index(found.value)
+    error = names.index(found.error) if found.error else -1
+    is_modified = found.time_zero > 0
+    return PlainLayout(len(line), bool(separator), len(names), time, value, error, is_modified)
 
 
 def parse_plain(
@@ -90,71 +95,64 @@ def _parse(
     """A file that breaks a rule gets no rows. Each file's last byte is a newline."""
     row[-1] = np.nan  # the error where there is none
     for file in range(len(ends)):
-        at = (ends[file - 1] if file else 0) + layouts[file, 0]
+        at, end = (ends[file - 1] if file else 0) + layouts[file, 0], ends[file]
         commas, width = layouts[file, 1], layouts[file, 2]
         time, value, error = layouts[file, 3], layouts[file, 4], layouts[file, 5]
-        n_rows = offsets[file]
-        plain = True
-        while plain and at < ends[file]:
-            at = _after_blanks(text, at)
-            if _byte(text, at) != _NEWLINE:
-                for cell in range(width):
-                    row[cell], end = _number(text, at)
-                    plain = end > at
-                    at = _after_blanks(text, end)
-                    if cell == width - 1:
-                        plain = plain and _byte(text, at) == _NEWLINE
-                    elif commas:
-                        plain = plain and _byte(text, at) == _COMMA
-                        at = _after_blanks(text, at + 1)
-                    else:
-                        plain = plain and at > end
-                    if not plain:
-                        break
-                columns[0, n_rows], columns[1, n_rows] = row[time], row[value]
-                columns[2, n_rows] = row[error]
-                n_rows += 1
-            at += 1
-        offsets[file + 1] = n_rows if plain else offsets[file]
+        n_rows, n_cells = offsets[file], 0
+        while at < end:
+            byte = text[np.uint64(at)]  # unsigned, which spares the test for a negative index
+            if byte <= _SPACE:
+                at += 1
+                if byte == _NEWLINE and n_cells == width:
+                    columns[0, n_rows], columns[1, n_rows] = row[time], row[value]
+                    columns[2, n_rows] = row[error]
+                    n_rows, n_cells = n_rows + 1, 0
+                elif not (_is_blank(byte) or (byte == _NEWLINE and n_cells == 0)):
+                    at = -1
+                    break
+                continue
+            if n_cells == width:
+                break
+            number, at = _number(text, at)
+            if at < 0:
+                break
+            row[np.uint64(n_cells)] = number
+            n_cells += 1
+            if commas and n_cells < width:
+                if text[at] != _COMMA:
+                    break
+                at += 1
+            elif text[np.uint64(at)] > _SPACE:
+                break
+        offsets[file + 1] = n_rows if at == end else offsets[file]
 
 
 @kernel
-def _byte(text: Array, at: int) -> int:
-    return np.int64(text[np.uint64(at)])  # unsigned, which spares the test for a negative index
-
-
-@kernel
-def _after_blanks(text: Array, at: int) -> int:
-    while _byte(text, at) == _SPACE or _byte(text, at) == _TAB or _byte(text, at) == _RETURN:
-        at += 1
-    return at
-
-
-@kernel
-def _digits(text: Array, at: int, number: int) -> tuple[int, int]:
-    """Append the digits at `at` to `number`, modulo 2**64."""
-    while _ZERO <= _byte(text, at) <= _NINE:
-        number = number * 10 + (_byte(text, at) - _ZERO)
-        at += 1
-    return number, at
+def _is_blank(byte: int) -> bool:
+    return byte == _SPACE or byte == _TAB or byte == _RETURN
 
 
 @inlined
 def _number(text: Array, start: int) -> tuple[float, int]:
-    """The correctly rounded number at `start`, and its end. That is `start` for a refusal."""
-    first = _byte(text, start)
-    begin = start + (first in (_MINUS, _PLUS))
-    mantissa, at = _digits(text, begin, 0)
-    n_digits, scale = at - begin, 0
-    if _byte(text, at) == _POINT:
-        mantissa, end = _digits(text, at + 1, mantissa)
-        scale = end - at - 1
-        n_digits, at = n_digits + scale, end
-    if 0 < n_digits <= 15 and _byte(text, at) | _LOWER_CASE != _E:
-        number = mantissa / _POWERS[scale]  # both are exact, so the quotient is rounded once
+    """The correctly rounded number at `start`, and its end. That is -1 for a refusal."""
+    first = text[np.uint64(start)]
+    at = begin = start + ((first == _MINUS) | (first == _PLUS))
+    mantissa, point = 0, -1  # the mantissa counts modulo 2**64
+    while True:
+        byte = text[np.uint64(at)]
+        if np.uint64(byte - _ZERO) < np.uint64(10):
+            mantissa = mantissa * 10 + (byte - _ZERO)
+        elif byte == _POINT and point < 0:
+            point = at
+        else:
+            break
+        at += 1
+    n_digits, scale = (at - begin, 0) if point < 0 else (at - begin - 1, at - point - 1)
+    if 0 < n_digits <= 15 and byte | _LOWER_CASE != _E:
+        number = mantissa / _POWERS[np.uint64(scale)]  # both are exact: it is rounded once
     else:
         number, at = _unusual_number(text, begin, at, mantissa, n_digits, scale)
-    return -number if first == _MINUS else number, start if at < 0 else at
+    return -number if first == _MINUS else number, at
 
 
 @kernel
@@ -172,7 +170,9 @@ def _unusual_number(
     if text[at] | _LOWER_CASE == _E:
         sign = text[at + 1]
         first = at + 1 + (sign in (_MINUS, _PLUS))
-        exponent, at = _digits(text, first, 0)
+        exponent, at = 0, first
+        while _ZERO <= text[at] <= _NINE:
+            exponent, at = exponent * 10 + (text[at] - _ZERO), at + 1
         if not 0 < at - first <= 3:
             return 0.0, -1
         scale += exponent if sign == _MINUS else -exponent

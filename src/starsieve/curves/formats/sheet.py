@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import polars as pl
 
@@ -11,6 +11,7 @@ _UNITS = re.compile(r"\(.*?\)|\[.*?\]")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """`Mag Error`, `mag_error` and `MagError (mag)` all have the key `magerror`."""
     return _PUNCTUATION.sub("", _UNITS.sub("", name)).lower()

@@ -13,14 +13,24 @@ from starsieve.curves.request import Request
 from starsieve.errors import StarsieveError
 from starsieve.files.cells import to_numbers
 from starsieve.files.delimited import read_delimited
-from starsieve.files.layout import HeaderTest, Layout, find_layout, is_comment, is_number
+from starsieve.files.layout import (
+    BLANKS,
+    HeaderTest,
+    Layout,
+    find_layout,
+    is_comment,
+    is_number,
+    split_line,
+)
 from starsieve.files.source import Source
 
 MAX_LINE_BYTES = 16 << 20
 _BLOCK_BYTES = 4 << 20
 _TOP_CHARACTERS = 1 << 20
+_FEW_LINES = 16
 _LINE_END = re.compile(r"\r\n?|\n")
 
+_COMMA_ROW = re.compile(r" *-?\d+,\d+( +-?\d+(,\d+)?)+ *")
 _FIRST_PLACES = (("time", "1"), ("mag", "2"), ("flux", "2"))
 
 
@@ -50,36 +60,39 @@ class TextFormat:
 
     def __init__(self, start: str, name: str, request: Request) -> None:
         self.name, self.request = name, request
-        self.is_header: HeaderTest = partial(self._is_header, request=request)
-        lines = _LINE_END.split(start[:_TOP_CHARACTERS].lstrip("\ufeff"))
-        layout = find_layout(lines, self.is_header)
-        self.titled = self.is_header(layout.header) or not _starts_with_data(layout, lines)
-        self.top = lines[: layout.first_row]
-        if not self.titled:
-            is_row = any(layout.header) and not is_comment(self.top[-1])
-            self.top = self.top[:-1] if is_row else self.top
-            self.places = [f"column_{place + 1}" for place in range(len(layout.header))]
-            self.is_header = self.places.__eq__
-            self.header = layout.separator.join(self.places)
+        start = start[:_TOP_CHARACTERS].lstrip("\ufeff")
+        sample = _LINE_END.split(start, 40)[:40]
+        self.decimal_commas = sum(map(bool, map(_COMMA_ROW.fullmatch, sample))) > len(sample) / 2
+        lines = _LINE_END.split(start.replace(",", ".") if self.decimal_commas else start)
+        self.is_header: HeaderTest = partial(names_a_curve, request=request)
+        layout = find_layout(lines[:_FEW_LINES], self.is_header)
+        if not self.is_header(layout.header) or layout.first_row > _FEW_LINES // 2:
+            layout = find_layout(lines, self.is_header)
+        self.layout = layout
+        first_row = None if self.is_header(layout.header) else _first_bare_row(layout, lines)
+        self.titled = first_row is None
+        self.top = self.above = lines[: layout.first_row if first_row is None else first_row]
+        if first_row is not None:
+            width = len(split_line(lines[first_row], layout.separator))
+            places = [f"column_{place + 1}" for place in range(width)]
+            self.is_header, self.above = places.__eq__, [layout.separator.join(places)]
 
     def sheet(self, block: str, lines_before: int) -> Sheet:
         """The rows of a block that follows `lines_before` lines of the file."""
-        above = self.top if self.titled else [self.header]
-        if not lines_before:
+        if self.top and not lines_before:
             lines_before = len(self.top)
-            block = _LINE_END.split(block, lines_before)[-1] if self.top else block
-            if self.top and block == self.top[-1]:  # the header was the last line
-                block = ""
-        try:
-            frame = read_delimited("\n".join([*above, block]), self.name, is_header=self.is_header)
-        except StarsieveError as error:
-            raise _renumbered(error, lines_before - len(above)) from error
+            block = "".join(_LINE_END.split(block, lines_before)[lines_before:])
+        if self.decimal_commas:
+            block = block.replace(",", ".")
+        frame = _read_regular(block, self.layout) if self.titled else None
+        if frame is None:
+            text = "\n".join([*self.above, block.lstrip("\ufeff")])
+            try:
+                frame = read_delimited(text, self.name, is_header=self.is_header)
+            except StarsieveError as error:
+                raise _renumbered(error, lines_before - len(self.above)) from error
         sheet = Sheet.of_frame(frame, "\n".join(self.top))
         return sheet if self.titled else replace(sheet, aliases=self._by_place(frame))
-
-    @staticmethod
-    def _is_header(cells: list[str], request: Request) -> bool:
-        return not all(map(is_number, cells[:2])) and names_a_curve(cells, request)
 
     def _by_place(self, frame: pl.DataFrame) -> dict[str, str]:
         """Time, magnitude and error come first, as in the files of OGLE and VVV."""
@@ -94,11 +107,46 @@ class TextFormat:
         return {role: name for role, name in places.items() if not (moved and role == "err")}
 
 
-def _starts_with_data(layout: Layout, lines: list[str]) -> bool:
-    """Is the line that was taken for a header a row, or a comment above the rows?"""
-    if not any(layout.header) or 2 * sum(map(is_number, layout.header[:4])) >= 3:
-        return True
-    return is_comment(lines[layout.first_row - 1])
+def _read_regular(block: str, layout: Layout) -> pl.DataFrame | None:
+    """Rows as a program writes them need none of the care of `read_delimited`, nor its time."""
+    mark, names, block = layout.separator, layout.header, block.rstrip("\r\n")
+    oddities = (
+        *"#\"'",
+        mark + " ",
+        " " + mark,
+        "\n ",
+        " \n",
+        " \r",
+        mark * 2 + "\n",
+        mark.join(names),
+    )
+    last_row = block.rpartition("\n")[2].split(mark)
+    if (
+        mark == BLANKS
+        or len(set(names) - {""}) < len(names)
+        or block.count(mark) != (block.count("\n") + 1) * (len(names) - 1)
+        or any(oddity in block for oddity in oddities)
+        or 2 * sum(map(is_number, last_row)) <= len(names)
+    ):
+        return None
+    try:
+        schema = dict.fromkeys(names, pl.String)
+        return pl.read_csv(block.encode(), has_header=False, separator=mark, schema=schema)
+    except pl.exceptions.PolarsError:  # a row is too long
+        return None
+
+
+def _first_bare_row(layout: Layout, lines: list[str]) -> int | None:
+    """Where the rows start, if the line taken for a header is a row, a comment or a title."""
+    if any(layout.header) and sum(map(is_number, layout.header[:4])) >= 2:
+        return layout.first_row - 1
+    for at in range(layout.first_row, len(lines)):
+        cells = split_line(lines[at], layout.separator)
+        if any(cells) and not is_comment(lines[at]):
+            is_header = any(layout.header) and not is_comment(lines[layout.first_row - 1])
+            is_header = is_header and len(cells) == len(layout.header)
+            return None if is_header or sum(map(is_number, cells)) < 2 else at
+    return None
 
 
 def _starts_like_a_curve(frame: pl.DataFrame) -> bool:
