@@ -8,19 +8,25 @@ from other_surveys import as_another_survey
 
 import starsieve
 from starsieve import LightCurves, Recipe, Table
+from starsieve.classifiers import Boost, Network
+from starsieve.ensembles import Delegating
+from starsieve.features.periodic import PERIODIC
+from starsieve.features.sequence import LABELS
 from starsieve.features.sets import DISTANCE_DEPENDENT, SETS
 from starsieve.model.copies import make_copies
 from starsieve.model.examples import Examples, feature_rows
+from starsieve.model.stage import Stage
 from starsieve.model.training import fit
+from starsieve.predictors.combination import Combination
 from starsieve.tables import read_labels
 
 CLASSES = ("BE", "CEP", "DSCT", "ECL", "LPV", "RRLYR", "T2CEP")
 FEATURES = [name for name in SETS["full"] if name not in DISTANCE_DEPENDENT]
-RECIPE = Recipe(
-    features=FEATURES,
-    classifier="network",
-    params={"n_estimators": 4, "width": 256, "epochs": 20, "noise": 0.2, "augment": 0},
-)
+RECIPE = Recipe(features="full", classifier="network, then network and boost")
+# With a period at hand, these add little but a memory of each survey's cadence and noise.
+SHORT_LAGS = [f"variogram_{lag}" for lag in LABELS[: LABELS.index("8d")]]
+FIRST_STAGE_ONLY = ("quantile_", "step_", *SHORT_LAGS)
+TOLERANCE = 0.01
 COPIES = 400  # of each star, over the square root of the size of its class in its survey
 MOST_COPIES = 50
 CREDITS = {
@@ -80,14 +86,49 @@ def pooled_examples(surveys, cache=None):
     return Examples("curves", table, groups, np.ones(len(ids), bool))
 
 
-def fit_bundled(examples, recipe=RECIPE):
-    model = fit(examples, recipe)
+class NetworkAndBoost(Network):
+    """Trees and perceptrons go wrong in different ways on a survey that they have not seen."""
+
+    def _learn(self, data):
+        trees = Boost(
+            120,
+            learning_rate=0.1,
+            max_leaves=24,
+            min_samples_leaf=100,
+            max_features=0.2,
+            max_samples=60_000,
+            random_state=self.random_state,
+        )
+        return Combination([super()._learn(data), trees.learn(data)])
+
+
+class AcrossSurveys(Delegating):
+    """Chooses the threshold with each survey left out in turn, as a user's survey will be."""
+
+    surveys = None
+
+    def learn(self, data):
+        return super().learn(replace(data, groups=self.surveys))
+
+
+def fit_bundled(examples, threshold=None):
+    surveys = np.array([star.partition("/")[0] for star in examples.table.ids])
+    first = [at for at, name in enumerate(FEATURES) if name not in PERIODIC]
+    second = [at for at, name in enumerate(FEATURES) if not name.startswith(FIRST_STAGE_ONLY)]
+    cascade = AcrossSurveys(
+        Stage(Network(2, epochs=12, noise=0.1), columns=first),
+        Stage(NetworkAndBoost(3, epochs=10, noise=0.08), columns=second),
+        threshold=threshold,
+        second_learns="all",
+        tolerance=TOLERANCE,
+    )
+    cascade.surveys = surveys
+    model = fit(examples, RECIPE, cascade)
     stars = np.unique(examples.groups, return_index=True)[1]
     rows = {name: int((examples.labels[stars] == name).sum()) for name in model.classes}
-    surveys = dict.fromkeys(star.partition("/")[0] for star in examples.table.ids)
     return replace(
         model,
         finds_noise=True,
         summary=model.summary | {"rows": rows, "copies": len(examples.groups) - len(stars)},
-        credits=[CREDITS.get(name, name) for name in surveys],
+        credits=[CREDITS.get(name, name) for name in dict.fromkeys(surveys.tolist())],
     )

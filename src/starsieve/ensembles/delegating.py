@@ -6,11 +6,13 @@ import numpy as np
 from sklearn.base import clone
 
 from starsieve.arrays import Floats
+from starsieve.classifiers import C45
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.ensembles.members import OnBase, learn_member
 from starsieve.parallel import thread_map
 from starsieve.predictors import Predictor
 from starsieve.predictors.delegating import Delegation
+from starsieve.tuning import Fold
 
 INNER_FOLDS = 4
 
@@ -52,60 +54,69 @@ class Delegating(OnBase):
         self.random_state = random_state
 
     def _learn(self, data: TrainingData) -> Predictor:
-        from starsieve.classifiers import C45
-
         base = C45() if self.base is None else self.base
         deputy = base if self.second is None else self.second
         if not (hasattr(base, "fit") and hasattr(deputy, "fit")):
             raise self._wrong("second" if hasattr(base, "fit") else "base", "a classifier")
-        self.summary_: dict[str, Any] = {}
         threshold = None if self.threshold is None else self._number("threshold", 0, 1)
-        first, early = self._learn_stage(base, data, "first")
-        confidence, weights = early.max(axis=1), data.scoring_weights()
+        self.summary_: dict[str, Any] = {}
+        first = second = _Stage(base, data, self._seed())
 
         if self._choice("second_learns", ("rest", "all")) == "all":
-            second, late = self._learn_stage(deputy, data, "second")
+            second = _Stage(deputy, data, self._seed())
             if threshold is None:
+                early, late = first.held_out, second.held_out
                 tolerance = self._number("tolerance", 0, 1)
-                threshold = cheapest_threshold(early, late, weights, tolerance)
+                threshold = cheapest_threshold(early, late, data.scoring_weights(), tolerance)
+                self.summary_["delegated"] = np.mean(early[data.scored].max(axis=1) < threshold)
         else:
+            confidence = first.held_out.max(axis=1)
             if threshold is None:
                 threshold = float(np.median(confidence[data.scored]))
-            confidence[~data.scored] = first.predict_proba(data.X)[~data.scored].max(axis=1)
+            if not data.scored.all():
+                confidence[~data.scored] = first.predictor.predict_proba(data.X[~data.scored]).max(
+                    1
+                )
             rest = confidence < threshold
-            has_cases = data.scored[rest].any()
-            second = (
-                learn_member(deputy, data.take_rows(rest), self._seed()) if has_cases else first
-            )
+            self.summary_["delegated"] = np.mean(rest[data.scored])
+            if rest[data.scored].any():
+                second = _Stage(deputy, data.take_rows(rest), self._seed())
 
-        self.threshold_ = threshold
-        self.summary_["threshold"] = threshold
-        self.summary_["delegated"] = float(np.mean(confidence[data.scored] < threshold))
-        return Delegation(first, second, threshold)
-
-    def _learn_stage(self, base: Any, data: TrainingData, name: str) -> tuple[Predictor, Floats]:
-        """The stage's predictor, and what it says of each scored row when trained without it."""
-        seed, held_out = self._seed(), None
-        if isinstance(base, Classifier):
-            stage = clone(base).set_params(random_state=seed)
-            predictor = stage.learn(data)
-            held_out = getattr(stage, "out_of_fold_", None)
-            told = getattr(stage, "summary_", {})
+        self.threshold_ = self.summary_["threshold"] = threshold
+        for name, stage in (("first", first), ("second", second)):
+            told = getattr(stage.estimator, "summary_", {})
             self.summary_ |= {f"{name}_{key}": value for key, value in told.items()}
-            if name == "second" and hasattr(stage, "feature_importances_"):
-                self.feature_importances_ = stage.feature_importances_
+        if hasattr(second.estimator, "feature_importances_"):
+            self.feature_importances_ = second.estimator.feature_importances_
+        return Delegation(first.predictor, second.predictor, threshold)
+
+
+class _Stage:
+    """A classifier trained on `data`."""
+
+    def __init__(self, base: Any, data: TrainingData, seed: int) -> None:
+        self.estimator, self.data, self.seed = clone(base), data, seed
+        if isinstance(base, Classifier):
+            self.predictor = self.estimator.set_params(random_state=seed).learn(data)
         else:
-            predictor = learn_member(base, data, seed)
-        if held_out is not None and held_out.shape == (len(data), data.n_classes):
-            return predictor, np.nan_to_num(held_out)
+            self.predictor = learn_member(base, data, seed)
 
-        def predict(fold: tuple[Any, Any]) -> Floats:
-            return learn_member(base, data.take_rows(fold[0]), seed).predict_proba(data.X[fold[1]])
+    @property
+    def held_out(self) -> Floats:
+        """What it says of each scored row when trained without it; zeros for the other rows."""
+        data, shape = self.data, (len(self.data), self.data.n_classes)
+        known = getattr(self.estimator, "out_of_fold_", None)
+        if known is not None and known.shape == shape:
+            return np.nan_to_num(known)
+        probabilities = np.zeros(shape)
 
-        folds, held_out = data.folds(INNER_FOLDS, seed), np.zeros((len(data), data.n_classes))
-        for (_, test), probabilities in zip(folds, thread_map(predict, folds), strict=True):
-            held_out[test] = probabilities
-        return predictor, held_out
+        def predict(fold: Fold) -> None:
+            train, test = fold
+            predictor = learn_member(self.estimator, data.take_rows(train), self.seed)
+            probabilities[test] = predictor.predict_proba(data.X[test])
+
+        thread_map(predict, data.folds(INNER_FOLDS, self.seed))
+        return probabilities
 
 
 def cheapest_threshold(early: Floats, late: Floats, weights: Floats, tolerance: float) -> float:

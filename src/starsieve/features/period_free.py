@@ -40,14 +40,16 @@ def _compute_block(
     curves: LightCurves, stars: Integers, counts: Integers, robust_only: bool
 ) -> Floats:
     time, value, offsets = curves.time, curves.value, curves.offsets
-    rows = np.empty((2, len(stars), counts.max()))
-    values, steps, n_steps = rows[0], rows[1], np.empty_like(counts)
+    values = np.empty((len(stars), counts.max()))
+    # Single precision sorts several times faster, and is ample for a difference.
+    steps, n_steps = np.empty_like(values, np.float32), np.empty_like(counts)
     statistics.pad_values(value, offsets, stars, values)
     statistics.pad_steps(time, value, offsets, stars, steps, n_steps)
-    rows.sort()
+    values.sort()
+    steps.sort()
 
     robust = np.empty((len(stars), len(ROBUST)))
-    statistics.robust(values, counts, steps, n_steps, robust)
+    statistics.robust(values, counts, steps.astype(float), n_steps, robust)
     if robust_only:
         return robust
     distribution = np.empty((len(stars), len(statistics.DISTRIBUTION)))

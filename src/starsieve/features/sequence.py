@@ -65,26 +65,36 @@ def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
     out[5] = fourths * pairs / squares**2 - 3 if squares else 0.0
 
 
-@kernel
-def _bin_pairs(t: Floats, z: Floats, gaps: Floats, sums: Floats) -> None:
+@vector_kernel
+def _bin_pairs(t: Floats, z: Floats, work: Floats, sums: Floats) -> None:
     """Sum 1, |step|, step |step| and step² by bin. The last row takes pairs at the same time."""
-    n = len(z)
-    bits = gaps.view(np.int64)
+    gaps, steps = work[0], work[1]
+    bins = gaps.view(np.int64)
     sums[:] = 0.0
     lag = 1
-    while lag < n:
-        later_t, later_z = t[lag:], z[lag:]
-        for i in range(n - lag):
+    while lag < len(z):
+        later_t, later_z, n_pairs = t[lag:], z[lag:], len(z) - lag
+        for i in range(n_pairs):
             gaps[i] = (later_t[i] - t[i]) * math.sqrt(2.0)
-        for i in range(n - lag):  # a float's exponent is its base-2 logarithm, at no cost
-            position = min(max((bits[i] >> 52) - 1023 - SHORTEST, 0), N_BINS - 1)
-            bits[i] = position if bits[i] else N_BINS
-        for i in range(n - lag):
-            row, step = np.uint64(bits[i]), later_z[i] - z[i]
-            sums[row, 0] += 1.0
-            sums[row, 1] += abs(step)
-            sums[row, 2] += step * abs(step)
-            sums[row, 3] += step * step
+            steps[i] = later_z[i] - z[i]
+        lowest, highest = N_BINS, 0
+        for i in range(n_pairs):  # a float's exponent is its base-2 logarithm, at no cost
+            position = min(max((bins[i] >> 52) - 1023 - SHORTEST, 0), N_BINS - 1)
+            bins[i] = position = position if bins[i] else N_BINS
+            lowest, highest = min(lowest, position), max(highest, position)
+        # A SIMD pass for each of a few bins is faster than scattering the pairs one by one.
+        for b in range(lowest, highest + 1):
+            count = size = signed = square = 0.0
+            for i in range(n_pairs):
+                step = steps[i] if bins[i] == b else 0.0
+                count += 1.0 if bins[i] == b else 0.0
+                size += abs(step)
+                signed += step * abs(step)
+                square += step * step
+            sums[b, 0] += count
+            sums[b, 1] += size
+            sums[b, 2] += signed
+            sums[b, 3] += square
         lag = lag + 1 if lag < CLOSE_LAGS else 2 * lag
 
 
@@ -128,14 +138,14 @@ def sequence(
     longest = 0
     for star in stars:
         longest = max(longest, offsets[star + 1] - offsets[star])
-    standardised, gaps = np.empty(longest), np.empty(longest)
+    standardised, work = np.empty(longest), np.empty((2, longest))
     sums, shared = np.empty((N_BINS + 1, 4)), np.empty((N_BINS, 4))
     for row, star in enumerate(stars):
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
         z = standardised[: len(m)]
         _standardise(m, medians[row], scatters[row], z)
         _order_statistics(t, z, out[row])
-        _bin_pairs(t, z, gaps, sums)
+        _bin_pairs(t, z, work, sums)
         _share_with_neighbours(sums, shared)
         for b in range(N_BINS):
             out[row, 6 + b] = shared[b, 1] / shared[b, 0] if shared[b, 0] else 0.0

@@ -7,11 +7,12 @@ import numpy as np
 from starsieve.arrays import Floats, Matrix
 from starsieve.errors import StarsieveError, some_of
 from starsieve.predictors.rows import dense, is_sparse
-from starsieve.tables import Table
+from starsieve.tables import Table, with_features
 
 
 def matched_columns(table: Table, names: Sequence[str], levels: Mapping[str, list[str]]) -> Matrix:
     """The columns `names`, with nominal ones coded by `levels`. An unseen level is missing."""
+    table = with_features(table, names)
     position = {name: column for column, name in enumerate(table.feature_names)}
     if missing := [name for name in names if name not in position]:
         raise StarsieveError(

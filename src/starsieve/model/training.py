@@ -21,11 +21,12 @@ from starsieve.model.stage import Stage
 from starsieve.predictors.columns import OnColumns
 
 
-def fit(examples: Examples, recipe: Recipe) -> Model:
+def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None) -> Model:
+    """Train the recipe's estimator, or the one given in its place."""
     check_classes(examples.labels)
     table, data = examples.table, _training_data(examples, recipe)
     costs = _cost_matrix(recipe, examples.classes)
-    estimator = make_estimator(
+    estimator = estimator or make_estimator(
         recipe, table.feature_names if examples.kind == "curves" else [], costs
     )
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums

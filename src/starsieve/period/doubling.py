@@ -24,6 +24,10 @@ def is_half_the_period(shape: Shape) -> bool:
     sure_tilt = max(abs(tilt) - error, 0.0)
     if sharpness - 2 * error > 0.2 and sure_tilt < 0.45 * sharpness:
         return True
+    if CONTACT_CYCLES[1] < cycle < 1 and sharpness - error > 0.15 and sure_tilt < 0.3 * sharpness:
+        return True
+    if shape.alternation > 1.5 * SIGNIFICANT and sharpness > max(0.3, sure_tilt):
+        return True
     if shape.alternation > SIGNIFICANT and sharpness > 0.02 and sure_tilt < 0.1:
         return True
     if shape.alternation > 2 * SIGNIFICANT and abs(shape.ratios[1]) < 0.1:  # ellipsoidal
