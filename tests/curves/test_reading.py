@@ -14,6 +14,7 @@ CSV = "time,mag,err\n" + rows(CURVE, ",")
 SPELLINGS = {
     "plain": rows(CURVE),
     "no last newline": rows(CURVE).strip(),
+    "pandas without names": "0,1,2\n" + rows(CURVE, ","),
     "commas": rows(CURVE, ","),
     "decimal commas": rows(CURVE).replace(".", ","),
     "semicolons": "HJD;Mag;Mag Error\n" + rows(CURVE, ";").replace(".", ","),
@@ -120,6 +121,13 @@ def test_a_file_has_one_band_for_all_its_stars(tmp_path):
     long_table(3).with_columns(band=pl.Series(bands)).write_csv(tmp_path / "a.csv")
     assert read_curves(tmp_path).n_points.tolist() == [15, 40, 40]
     assert read_curves(tmp_path, "r").n_points.tolist() == [25, 0, 0]
+
+
+@pytest.mark.parametrize("extra", [(1, "-,d,mag,mag"), (121, "Total,1.5,2.5,3.5")])
+def test_a_row_of_units_or_totals_is_no_star(tmp_path, extra):
+    lines = long_table(3).write_csv().splitlines()
+    lines.insert(*extra)
+    assert read_curves(write(tmp_path / "a.csv", "\n".join(lines))).n_points.tolist() == [40] * 3
 
 
 def test_ids_stay_text(tmp_path):

@@ -39,7 +39,7 @@ class AavsoFormat:
 
     def sheet(self, block: str, lines_before: int) -> Sheet:
         rows = [split_line(line, self.separator) for line in block.splitlines()]
-        rows = [row for row in rows if row and is_number(row[0])]
+        rows = [row for row in rows if row and row[0][:1].isdigit()]
         for row in rows:
             if (
                 self.width

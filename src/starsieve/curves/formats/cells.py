@@ -47,7 +47,7 @@ def labels(cells: pl.Series) -> pl.Series:
         cells = cells.fill_nan(None)
         if (cells == cells.round()).all():
             cells = cells.cast(pl.Int64, strict=False)
-    return cells.cast(pl.String).replace("", None)
+    return cells.cast(pl.String).str.replace_all("\xa0", " ", literal=True).replace("", None)
 
 
 def one_row_a_point(frame: pl.DataFrame, channel: Channel) -> pl.DataFrame:

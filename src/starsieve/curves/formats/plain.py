@@ -129,7 +129,7 @@ def _parse(
 
 @kernel
 def _is_blank(byte: int) -> bool:
-    return byte == _SPACE or byte == _TAB or byte == _RETURN
+    return (byte == _SPACE) | (byte == _TAB) | (byte == _RETURN)
 
 
 @inlined

@@ -31,6 +31,7 @@ _FEW_LINES = 16
 _LINE_END = re.compile(r"\r\n?|\n")
 
 _COMMA_ROW = re.compile(r" *-?\d+,\d+( +-?\d+(,\d+)?)+ *")
+_UNITS_ROW = re.compile(r"\D+")
 _FIRST_PLACES = (("time", "1"), ("mag", "2"), ("flux", "2"))
 
 
@@ -71,7 +72,9 @@ class TextFormat:
         self.layout = layout
         first_row = None if self.is_header(layout.header) else _first_bare_row(layout, lines)
         self.titled = first_row is None
-        self.top = self.above = lines[: layout.first_row if first_row is None else first_row]
+        self.above = lines[: layout.first_row]
+        has_units = any(map(_UNITS_ROW.fullmatch, lines[layout.first_row :][:1]))
+        self.top = lines[: layout.first_row + has_units if first_row is None else first_row]
         if first_row is not None:
             width = len(split_line(lines[first_row], layout.separator))
             places = [f"column_{place + 1}" for place in range(width)]
@@ -120,13 +123,14 @@ def _read_regular(block: str, layout: Layout) -> pl.DataFrame | None:
         mark * 2 + "\n",
         mark.join(names),
     )
-    last_row = block.rpartition("\n")[2].split(mark)
+    *before, last_row = (line.split(mark) for line in block.rsplit("\n", 2)[-2:])
+    may_be_footer = not (is_number(last_row[0]) or any(row[0] == last_row[0] for row in before))
     if (
         mark == BLANKS
         or len(set(names) - {""}) < len(names)
         or block.count(mark) != (block.count("\n") + 1) * (len(names) - 1)
         or any(oddity in block for oddity in oddities)
-        or 2 * sum(map(is_number, last_row)) <= len(names)
+        or may_be_footer
     ):
         return None
     try:
