@@ -51,6 +51,7 @@ class ClassifyReport:
             diagram=_period_amplitude(points, colours) if len(points) else None,
             n_plotted=len(points),
             n_searched=len(searched),
+            sampled=len(tally.periodic) + len(self._unsearched()) < tally.classes.total(),
             thumbnails=thumbnails(curves, exhibits["id"].to_list(), periods),
             table=table.select(column for column in table if column.count()),
         )

@@ -76,7 +76,7 @@ def plot_stars(
 
 def _title(star: _Star) -> str:
     result = star.result
-    verdict = result["status"]
+    verdict = result["status"].partition(". ")[0]
     if result["class"] is not None:
         verdict = f"{result['class']} ({result['probability']:.2f})"
     return f"{style.shorten(result['id'], 50)}  ·  {style.shorten(verdict, 55)}"

@@ -47,7 +47,8 @@ class Tally:
         self.classes.update(dict.fromkeys(known, 0))
         self.classes.update(dict(results["class"].drop_nulls().value_counts(name="n").rows()))
         self.n_periods += results["period"].count()
-        for reason in results.filter(pl.col("class").is_null())["status"]:
+        for status in results.filter(pl.col("class").is_null())["status"]:
+            reason = status.partition(":")[0]  # what follows is particular to the star
             has_room = reason in self.reasons or len(self.reasons) < MOST_REASONS
             self.reasons[reason if has_room else "other reasons"] += 1
 
