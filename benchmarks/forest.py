@@ -2,8 +2,8 @@
 
     python benchmarks/forest.py
 
-It needs R with ranger; set RSCRIPT if Rscript is not on the PATH. Both times cover the whole fit
-with its out-of-bag error, and neither covers reading the table.
+It needs R with ranger; set RSCRIPT if Rscript is not on the PATH. Times are processor time for
+the whole fit with its out-of-bag error, without reading the table.
 """
 
 import argparse
@@ -31,7 +31,7 @@ for (seed in seq_len(size[4])) {
   took <- system.time(
     fit <- ranger(x = x, y = y, num.trees = size[3], num.threads = 1, seed = seed, verbose = FALSE)
   )
-  cat(took[["elapsed"]], fit$prediction.error, "\\n")
+  cat(took[["user.self"]] + took[["sys.self"]], fit$prediction.error, "\\n")
 }
 """
 
@@ -58,9 +58,9 @@ def starsieve(X, y, trees, repeats):
     runs = []
     for seed in range(repeats):
         forest = RandomForest(trees, priors="empirical", random_state=seed, n_jobs=1)
-        start = time.perf_counter()
+        start = time.process_time()
         forest.fit(X, y)
-        runs.append((time.perf_counter() - start, forest.oob_error_))
+        runs.append((time.process_time() - start, forest.oob_error_))
     return np.array(runs)
 
 

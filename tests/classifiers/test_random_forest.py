@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from learning_tables import LEVELS, mixed_table
 from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
 
 from starsieve.classifiers import RandomForest
 
@@ -38,10 +39,13 @@ def test_the_compiled_walk_equals_a_plain_one(seed, depth):
     np.testing.assert_allclose(forest.sums(X, np.packbits(skipped, axis=1)), expected)
 
 
-def test_out_of_bag_error_foretells_the_error_on_new_rows():
-    forest = RandomForest(100, priors="empirical").fit(*interacting(1000, 0))
-    assert forest.oob_error_ == pytest.approx(1 - forest.score(*interacting(4000, 1)), abs=0.03)
-    assert forest.oob_error_ < 0.2
+def test_errors_out_of_bag_and_on_new_rows_match_scikit_learns():
+    old, new = interacting(1000, 0), interacting(4000, 1)
+    ours = [RandomForest(100, priors="empirical", random_state=s).fit(*old) for s in range(4)]
+    theirs = [RandomForestClassifier(oob_score=True, random_state=s).fit(*old) for s in range(4)]
+    our_scores = np.mean([(1 - each.oob_error_, each.score(*new)) for each in ours], axis=0)
+    their_scores = np.mean([(each.oob_score_, each.score(*new)) for each in theirs], axis=0)
+    np.testing.assert_allclose(our_scores, their_scores, atol=0.02)
 
 
 def test_copies_of_a_row_stay_out_of_the_bag_with_it():

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from starsieve import StarsieveError, tuning
 from starsieve.classifiers import NaiveBayes
-from starsieve.tuning.calibration import brier_score, calibrate
+from starsieve.tuning.calibration import blend_shares, brier_score, calibrate
 
 labels = st.lists(st.sampled_from(["1", "2", "10", "rare"]), min_size=2, max_size=60).map(np.array)
 
@@ -72,3 +72,13 @@ def test_calibration_undoes_a_known_distortion():
 def test_brier_score_by_hand():
     probabilities = np.array([[0.8, 0.2], [0.5, 0.5]])
     assert brier_score(probabilities, [0, 1], np.array([0.5, 0.5])) == pytest.approx(0.29)
+
+
+def test_a_blend_shares_between_independent_experts_and_drops_a_guesser():
+    random = np.random.default_rng(0)
+    y = np.arange(5000) % 2
+    evidence = random.normal(2 * y - 1, size=(3, 5000))
+    evidence[2] = random.permutation(evidence[2])
+    opinions = softmax(np.stack([-evidence, evidence], axis=2), axis=2)
+    shares = blend_shares(opinions, y, np.full(5000, 1 / 5000))
+    np.testing.assert_allclose(shares, [0.5, 0.5, 0], atol=0.04)

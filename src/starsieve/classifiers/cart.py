@@ -74,7 +74,7 @@ class CART(Classifier):
         altered_weights = data.class_weights * stakes / stakes.mean()
 
         def grow_on(rows: Integers) -> tuple[PruningPath, dict[Node, float]]:
-            weights = np.bincount(rows, data.weights[rows], len(data))
+            weights = np.bincount(rows, data.weights[rows], len(data)).astype(float)
             grown = Grower(ranks, data.y, altered_weights, rules).grow(weights)
             nodes = as_nodes(grown, ranks)
             gains = dict(zip(nodes, grown.gain.tolist(), strict=True))

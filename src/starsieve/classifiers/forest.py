@@ -98,7 +98,9 @@ class RandomForest(Classifier):
             grown = [grower.grow(each * data.weights) for each in draws]
             trees = as_forest(grown, ranks, class_weights)
             gains, inner = np.concatenate([tree.gain for tree in grown]), trees.feature != LEAF
-            decreases = np.bincount(trees.feature[inner], gains[inner], len(trees.columns))
+            decreases = np.bincount(trees.feature[inner], gains[inner], len(trees.columns)).astype(
+                float
+            )
             increases = np.zeros(len(trees.columns))
             for one, drawn in zip(grown, draws, strict=True) if permute else ():
                 tree, unseen = (

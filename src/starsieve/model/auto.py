@@ -31,6 +31,8 @@ class Auto(Classifier):
     n_folds: the inner folds; None is 10, 5 or 3, as the rows grow in number.
     """
 
+    out_of_fold_: Floats
+
     def __init__(
         self,
         n_folds: int | None = None,

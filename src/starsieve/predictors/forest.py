@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers, Matrix
+from starsieve.arrays import Array, Floats, Integers, Matrix
 from starsieve.compiled import kernel
 from starsieve.parallel import thread_map
 from starsieve.predictors.base import Predictor
@@ -100,7 +100,7 @@ def starts_of(lengths: list[int]) -> Integers:
 def join_forests(parts: list[Forest], n_levels: Integers) -> Forest:
     """One forest with the trees of several. `n_levels` covers every column of the data."""
 
-    def joined(name: str) -> Integers:
+    def joined(name: str) -> Array:
         return np.concatenate([getattr(part, name) for part in parts])
 
     def before(name: str, each: str = "feature") -> Integers:
@@ -163,7 +163,7 @@ def _add_leaves(
                     at = walking[place]
                     node = node_of[at]
                     cell = cells[np.uint64(start + at), np.uint32(feature[node])]
-                    side = np.int64(cell > threshold[node])
+                    side = int(cell > threshold[node])
                     if table[node] != NUMERIC:
                         known = 0 <= cell < n_levels[feature[node]]
                         side = sides[table[node] + int(cell)] if known else -1

@@ -51,7 +51,7 @@ class Neighbours(Predictor):
         n_rows, k = neighbours.shape
         ballots = self.weights[neighbours] * (1 + 1e-9 / np.arange(1, k + 1))
         places = np.arange(n_rows)[:, None] * self.n_classes + self.labels[neighbours]
-        votes = np.bincount(places.ravel(), ballots.ravel(), n_rows * self.n_classes)
+        votes = np.bincount(places.ravel(), ballots.ravel(), n_rows * self.n_classes).astype(float)
         return normalise(votes.reshape(n_rows, self.n_classes))
 
     def check(self, n_features: int, n_classes: int) -> None:

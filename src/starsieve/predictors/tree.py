@@ -160,7 +160,7 @@ class Tree(Predictor):
             labels = _labels(split, len(node.children), nominal or {}) if split else []
             described[node] = {
                 "test": feature_names[split.column] if split else None,
-                "class": str(classes[shares[node].argmax()]),
+                "class": str(classes[int(shares[node].argmax())]),
                 "counts": node.counts.tolist(),
                 "branches": list(zip(labels, map(described.get, node.children), strict=True)),
             }
@@ -208,5 +208,5 @@ def _labels(split: Question, n_branches: int, nominal: Mapping[int, Sequence[str
     if not np.isnan(split.threshold):
         return [f"≤ {split.threshold:.6g}", f"> {split.threshold:.6g}"]
     names = dict(enumerate(nominal.get(split.column, ())))
-    levels = [np.flatnonzero(split.branches == branch) for branch in range(n_branches)]
+    levels = [np.flatnonzero(split.branches == branch).tolist() for branch in range(n_branches)]
     return ["= " + " or ".join(str(names.get(level, level)) for level in each) for each in levels]

@@ -24,7 +24,7 @@ def as_nodes(tree: Grown, ranks: Ranks) -> list[Node]:
     """Linked nodes, in the tree's own order: the root is first."""
     nodes = [Node(counts) for counts in tree.counts]
     thresholds = tree.thresholds(ranks)
-    for at in np.flatnonzero(tree.column != LEAF):
+    for at in np.flatnonzero(tree.column != LEAF).tolist():
         nodes[at].questions = [question(tree, at, thresholds[at], ranks)]
         nodes[at].children = nodes[tree.child[at] : tree.child[at] + tree.n_branches[at]]
     return nodes

@@ -1,18 +1,17 @@
 """The tree grower's compiled core, in one file since kernels can call only their own file's.
 
 A column is studied in two steps. `_tally` makes a table of the node's weight by code and class,
-putting the codes in order with a bit set and no sorting. `_rate` then searches that table alone,
+putting the codes in order without a sort. `_rate` then searches that table alone,
 so dense, sparse, numeric and nominal columns share every criterion. Nothing here allocates.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import boolean
-from numba.extending import intrinsic
 
 from starsieve.arrays import Floats, Integers
-from starsieve.compiled import Function, _compile, inlined
+from starsieve.compiled import Function, _compile
+from starsieve.trees.instructions import lowest_bit, prefetch
 from starsieve.trees.ranks import Ranks
 from starsieve.trees.records import (
     ENTROPY,
@@ -32,6 +31,8 @@ NO_SPLIT = -1.0
 OUT_OF_ROOM = -1
 # Gains closer than this share of the node's weight are tied, and the first one wins.
 TIE = 1e-9
+# Sums of fractions may fall this far short of `min_leaf`.
+ROUNDING = 1 - 1e-7
 # A fragment of a row below this share of `min_leaf` is not divided again.
 SMALLEST_FRAGMENT = 1e-3
 ONE = np.uint64(1)
@@ -42,9 +43,15 @@ def kernel(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cfunc_wrapper=True)
 
 
-def step(function: Function) -> Function:
+def step(function: Function, inline: bool = False) -> Function:
     """A kernel that only kernels call. Its bridge to Python would double the time to compile."""
-    return _compile(function, _nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+    bridges = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return _compile(function, _nrt=False, forceinline=inline, **bridges)
+
+
+def hot_step(function: Function) -> Function:
+    """A step taken for every column at every node. A call would copy each array's description."""
+    return step(function, inline=True)
 
 
 @kernel
@@ -105,7 +112,7 @@ def split_every_column(
 ) -> None:
     """Record each column's best split of these rows, as the entry of `splits` with its number."""
     n_levels = 0
-    _enter(bench, rows, weights, np.int64(0), len(rows))
+    _enter(bench, rows, weights, 0, len(rows))
     for column in range(len(ranks.n_levels)):
         _record_split(ranks, rules, bench, len(rows), column, splits, column, n_levels)
         n_levels += ranks.n_levels[column]
@@ -135,15 +142,13 @@ def _choose_column(ranks: Ranks, rules: Rules, bench: Bench, ballot: Ballot, siz
     n_columns = len(ballot.columns)
     total = _weight(bench.totals, 0, bench.class_weights)
     best, best_gain = LEAF, NO_SPLIT
+    for turn in range(rules.n_tried):
+        _draw_column(ranks, ballot, turn)
     for turn in range(n_columns):
-        if rules.n_tried > 0:
-            if turn >= rules.n_tried and best != LEAF:
+        if 0 < rules.n_tried <= turn:
+            if best != LEAF:
                 break
-            other = turn + _random_below(ballot.state, n_columns - turn)
-            ballot.columns[turn], ballot.columns[other] = (
-                ballot.columns[other],
-                ballot.columns[turn],
-            )
+            _draw_column(ranks, ballot, turn)
         column = ballot.columns[turn]
         by_row = not ranks.sparse or ranks.starts[column + 1] - ranks.starts[column] > 16 * size
         n_bins = _tally(ranks, bench, size, column, by_row)
@@ -178,18 +183,29 @@ def _best_gain_ratio(n_levels: Integers, ballot: Ballot, n_rows: int) -> int:
     return best
 
 
-@step
-def _random_below(state: Integers, bound: int) -> int:
-    """From the high bits of Knuth's 64-bit linear congruential generator."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return int(np.int64(state[0] >> np.uint64(33)) * bound >> 31)
+@hot_step
+def _draw_column(ranks: Ranks, ballot: Ballot, turn: int) -> None:
+    """Swap a random untried column into this turn, by Knuth's 64-bit congruential generator.
+
+    On a wide table the wait for memory rivals the search, so the column's start is fetched ahead.
+    """
+    state = ballot.state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    other = turn + (np.int64(state >> np.uint64(33)) * (len(ballot.columns) - turn) >> 31)
+    column = ballot.columns[other]
+    ballot.columns[other], ballot.columns[turn] = ballot.columns[turn], column
+    ballot.state[0] = state
+    prefetch(ranks.n_levels, column)
+    prefetch(ranks.n_codes, column)
+    start = ranks.starts[column]
+    for at in range(start, min(ranks.starts[column + 1], start + 256), 24):
+        prefetch(ranks.codes, at)
 
 
 # Tallying a column
 
 
-@step
-def _tally(ranks: Ranks, bench: Bench, size: int, column: int, by_row: bool) -> int:
+@hot_step
+def _tally(ranks: Ranks, bench: Bench, size: int, column: int, by_row: Any) -> int:
     """Fill `bins` with the node's codes in rising order and `table` with their class weights.
 
     Bin 0 is always that of the missing cells. Return the number of bins. A sparse column may be
@@ -202,27 +218,11 @@ def _tally(ranks: Ranks, bench: Bench, size: int, column: int, by_row: bool) -> 
         size = _read_stored_cells(ranks, bench, column)
         labels, weights = bench.sparse_labels, bench.sparse_weights
 
-    bench.bits[0] = bench.words[0] = ONE << np.uint64(MISSING)
-    for at in range(size):
-        code = np.uint64(bench.codes[at])
-        word = code >> np.uint64(6)
-        bench.bits[word] |= ONE << (code & np.uint64(63))
-        bench.words[word >> np.uint64(6)] |= ONE << (word & np.uint64(63))
-
-    n_bins = 0
-    for group in range((ranks.n_codes[column] >> 12) + 1):
-        words, bench.words[group] = bench.words[group], 0
-        while words:
-            word = np.uint64(group * 64) + _lowest_bit(words)
-            words &= words - ONE
-            bits, bench.bits[word] = bench.bits[word], 0
-            while bits:
-                code = word * np.uint64(64) + _lowest_bit(bits)
-                bits &= bits - ONE
-                bench.bins[n_bins], bench.bin_of_code[code] = code, n_bins
-                n_bins += 1
-
-    n_classes = np.uint64(len(bench.totals))
+    n_codes, n_classes = ranks.n_codes[column], np.uint64(len(bench.totals))
+    crowded = n_codes <= 6 * size
+    n_bins = (
+        _list_by_marks(bench, size, n_codes) if crowded else _list_by_bits(bench, size, n_codes)
+    )
     for cell in range(n_bins * len(bench.totals)):
         bench.table[cell] = 0.0
     for at in range(size):
@@ -230,7 +230,45 @@ def _tally(ranks: Ranks, bench: Bench, size: int, column: int, by_row: bool) -> 
     return n_bins
 
 
-@step
+@hot_step
+def _list_by_marks(bench: Bench, size: int, n_codes: int) -> int:
+    """List the codes in use by a look at every possible one: best when many are in use."""
+    bench.marks[MISSING] = 1
+    for at in range(size):
+        bench.marks[bench.codes[at]] = 1
+    n_bins = np.uint64(0)
+    for code in range(n_codes):
+        bench.bins[n_bins], bench.bin_of_code[code] = code, n_bins
+        n_bins += bench.marks[code]
+        bench.marks[code] = 0
+    return int(np.int64(n_bins))
+
+
+@hot_step
+def _list_by_bits(bench: Bench, size: int, n_codes: int) -> int:
+    """List the codes in use through a bit for each, and a bit for each word of those."""
+    bench.bits[0] = bench.words[0] = ONE << np.uint64(MISSING)
+    for at in range(size):
+        code = np.uint64(bench.codes[at])
+        word = code >> np.uint64(6)
+        bench.bits[word] |= ONE << (code & np.uint64(63))
+        bench.words[word >> np.uint64(6)] |= ONE << (word & np.uint64(63))
+    n_bins = 0
+    for group in range((n_codes >> 12) + 1):
+        words, bench.words[group] = bench.words[group], 0
+        while words:
+            word = np.uint64(group * 64) + lowest_bit(words)
+            words &= words - ONE
+            bits, bench.bits[word] = bench.bits[word], 0
+            while bits:
+                code = word * np.uint64(64) + lowest_bit(bits)
+                bits &= bits - ONE
+                bench.bins[n_bins], bench.bin_of_code[code] = code, n_bins
+                n_bins += 1
+    return n_bins
+
+
+@hot_step
 def _read_codes(ranks: Ranks, bench: Bench, size: int, column: int) -> None:
     """Fill `codes` with the column's code for each row of the node."""
     start, stop = ranks.starts[column], ranks.starts[column + 1]
@@ -250,7 +288,7 @@ def _read_codes(ranks: Ranks, bench: Bench, size: int, column: int) -> None:
         bench.codes[at] = ranks.codes[low] if stored else ranks.zero_code[column]
 
 
-@step
+@hot_step
 def _read_stored_cells(ranks: Ranks, bench: Bench, column: int) -> int:
     """List a sparse column's stored cells in the node, then one cell a class for all its zeros."""
     for label in range(len(bench.totals)):
@@ -271,18 +309,10 @@ def _read_stored_cells(ranks: Ranks, bench: Bench, column: int) -> int:
     return count
 
 
-@intrinsic
-def _lowest_bit(typing_context: Any, word: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(boolean, True))
-
-    return word(word), build
-
-
 # Rating a tally
 
 
-@step
+@hot_step
 def _rate(rules: Rules, bench: Bench, n_bins: int, nominal: bool) -> tuple[float, float, int]:
     """The best split of the tally: its gain, its split information and its cut.
 
@@ -293,13 +323,19 @@ def _rate(rules: Rules, bench: Bench, n_bins: int, nominal: bool) -> tuple[float
         return NO_SPLIT, 1.0, 0
     for at in range(n_bins):
         bench.order[at] = at
-    if not nominal or (n_bins == 3 and not rules.c45):
-        return _best_cut(rules, bench, n_bins)
-    if rules.c45:
+    if nominal and rules.c45:
         return _rate_every_level(rules, bench, n_bins)
+    if nominal and n_bins > 3:
+        _order_levels(rules, bench, n_bins)
+    if rules.criterion == GINI and len(bench.totals) == 2:
+        return _best_two_class_cut(rules, bench, n_bins)
+    return _best_cut(rules, bench, n_bins)
 
-    # With two classes, the best subset is a cut of the levels in order of their class share
-    # (Breiman et al. 1984). With more, the order of each class against the rest is tried.
+
+@step
+def _order_levels(rules: Rules, bench: Bench, n_bins: int) -> None:
+    """With two classes, the best subset is a cut of the levels in order of their class share
+    (Breiman et al. 1984). With more, the order of each class against the rest is tried."""
     n_classes = len(bench.totals)
     best, best_gain = 0, NO_SPLIT
     for label in range(n_classes if n_classes > 2 else 0):
@@ -309,20 +345,30 @@ def _rate(rules: Rules, bench: Bench, n_bins: int, nominal: bool) -> tuple[float
             if gain > best_gain:
                 best, best_gain = label, gain
     _order_by_share(bench, n_bins, best)
-    return _best_cut(rules, bench, n_bins)
 
 
-@step
+@hot_step
+def _best_two_class_cut(rules: Rules, bench: Bench, n_bins: int) -> tuple[float, float, int]:
+    """`_best_cut` for Gini's index and two classes, whose sums fit in registers."""
+    weight_a, weight_b = bench.class_weights[0], bench.class_weights[1]
+    all_a, all_b = bench.totals[0] - bench.table[0], bench.totals[1] - bench.table[1]
+    total, total_b = all_a * weight_a + all_b * weight_b, all_b * weight_b
+    least = rules.min_leaf * ROUNDING
+    best, to_beat, a, b = 0, -1.0, 0.0, 0.0
+    for cut in range(2, n_bins):
+        cell = np.uint64(2) * bench.order[np.uint64(cut - 1)]
+        a, b = a + bench.table[cell], b + bench.table[cell + ONE]
+        left = a * weight_a + b * weight_b
+        excess = b * weight_b * total - total_b * left
+        gain = 2 * excess * excess / (left * (total - left) * total)
+        better = (gain > to_beat) & (a + b >= least) & (all_a + all_b - a - b >= least)
+        best, to_beat = (cut, gain + TIE * total) if better else (best, to_beat)
+    return max(to_beat - TIE * total, 0.0) if best else NO_SPLIT, 1.0, best
+
+
+@hot_step
 def _best_cut(rules: Rules, bench: Bench, n_bins: int) -> tuple[float, float, int]:
-    if rules.criterion == GINI and len(bench.totals) == 2:  # constants let the loops unroll
-        return _scan(rules, bench, n_bins, GINI, 2)
-    return _scan(rules, bench, n_bins, rules.criterion, len(bench.totals))
-
-
-@inlined
-def _scan(
-    rules: Rules, bench: Bench, n_bins: int, criterion: int, n_classes: int
-) -> tuple[float, float, int]:
+    criterion, n_classes = rules.criterion, len(bench.totals)
     cases = total = whole = 0.0
     for label in range(n_classes):
         present = bench.totals[label] - bench.table[label]
@@ -333,7 +379,7 @@ def _scan(
     least = rules.min_leaf
     if rules.c45:
         least = max(least, min(0.1 * cases / n_classes, 25.0))
-    least *= 1 - 1e-7
+    least *= ROUNDING
 
     best, best_purity, best_left, n_cuts = 0, -np.inf, 0.0, 0
     left_cases = left = 0.0
@@ -378,7 +424,7 @@ def _rate_every_level(rules: Rules, bench: Bench, n_bins: int) -> tuple[float, f
             cells += _x_log_x(bench.table[at * n_classes + label] * bench.class_weights[label])
         weight = _weight(bench.table, at, bench.class_weights)
         total, parts = total + weight, parts + _x_log_x(weight)
-        n_large += cases >= rules.min_leaf * (1 - 1e-7)
+        n_large += cases >= rules.min_leaf * ROUNDING
     for label in range(n_classes):
         present = bench.totals[label] - bench.table[label]
         classes += _x_log_x(present * bench.class_weights[label])
@@ -386,7 +432,7 @@ def _rate_every_level(rules: Rules, bench: Bench, n_bins: int) -> tuple[float, f
     return gain if n_large >= 2 else NO_SPLIT, _split_information(bench, total, parts), 0
 
 
-@step
+@hot_step
 def _split_information(bench: Bench, present: float, parts: float) -> float:
     """Weight times the entropy of the branches, with the missing cells as one more."""
     missing = _weight(bench.table, 0, bench.class_weights)
@@ -455,7 +501,7 @@ def _record_split(
 ) -> int:
     """Write the column's best split to the tree and `branch_of_bin`. Return its bins, or 0."""
     n_levels = ranks.n_levels[column]
-    n_bins = _tally(ranks, bench, size, column, np.bool_(True))
+    n_bins = _tally(ranks, bench, size, column, np.True_)
     gain, _, cut = _rate(rules, bench, n_bins, n_levels > 0)
     tree.gain[node] = gain
     if gain < 0:

@@ -62,7 +62,7 @@ def rank_columns(X: Matrix, n_levels: Integers, n_jobs: int | None = None) -> Ra
     def code(cells: Floats, order: Integers, columns: slice) -> Floats:
         bounds = starts[columns.start : columns.stop + 1]
         values = np.empty(len(cells) + len(bounds))
-        by_column = (array[columns] for array in (n_levels, zero_code, n_values, coarse))
+        by_column = (n_levels[columns], zero_code[columns], n_values[columns], coarse[columns])
         block = codes[bounds[0] : bounds[-1]]
         count = _code(cells, order, bounds - bounds[0], n_rows, block, values, *by_column)
         return values[:count].copy()

@@ -1,6 +1,6 @@
 """What the grower's kernels are given, work in and fill."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,8 @@ class Grown(NamedTuple):
     """A tree, an entry a node. Children follow their parent and sit side by side from `child`.
 
     A numeric split parts the codes up to `low` from those from `high`, which is 0 at other nodes.
-    A nominal one gives the level k the branch `branch_of_level[table + k]`. `fallback` is the branch
-    for missing cells.
+    A nominal one gives the level k the branch `branch_of_level[table + k]`. `fallback` is the
+    branch for missing cells.
     """
 
     column: Integers
@@ -57,8 +57,9 @@ class Grown(NamedTuple):
         return cls(column, child, n_branches, low, high, table, fallback, gain, counts, levels)
 
     def trimmed(self, n_nodes: int, n_levels: int) -> "Grown":
-        by_node = (array[:n_nodes].copy() for array in self[:-1])
-        return self._make((*by_node, self.branch_of_level[:n_levels].copy()))
+        fields: list[Any] = [array[:n_nodes].copy() for array in self[:-1]]
+        fields.append(self.branch_of_level[:n_levels].copy())
+        return Grown(*fields)
 
     def thresholds(self, ranks: Ranks) -> Floats:
         numeric = self.high > 0
@@ -84,7 +85,8 @@ class Bench(NamedTuple):
     codes: Integers
     sparse_labels: Integers
     sparse_weights: Floats
-    # The codes that occur: as bits, as bits of the words in use, listed, and counted by class.
+    # The codes that occur: marked, or as bits and words in use; listed; and counted by class.
+    marks: Integers
     bits: Integers
     words: Integers
     bins: Integers
@@ -115,6 +117,7 @@ class Bench(NamedTuple):
             codes=codes,
             sparse_labels=sparse_labels,
             sparse_weights=sparse_weights,
+            marks=np.zeros(n_codes, np.uint8),
             bits=np.zeros(n_codes // 64 + 1, np.uint64),
             words=np.zeros(n_codes // 4096 + 1, np.uint64),
             bins=bins,

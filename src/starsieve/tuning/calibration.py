@@ -34,7 +34,8 @@ def calibrate(probabilities: Floats, y: Integers, weights: Floats) -> Calibratio
     With two classes this is Platt's scaling, with a slope that cannot turn negative. The offsets
     move the decision threshold: a standard normal prior holds them back on few rows.
     """
-    probabilities, y, weights = (array[weights > 0] for array in (probabilities, y, weights))
+    counted = weights > 0
+    probabilities, y, weights = probabilities[counted], y[counted], weights[counted]
     n_rows, n_classes = probabilities.shape
     scores = logarithms(probabilities)
     unit = float(np.median(np.ptp(np.partition(scores, -2, axis=1)[:, -2:], axis=1)))
@@ -79,5 +80,5 @@ def blend_shares(opinions: Floats, y: Integers, weights: Floats) -> Floats:
         shares = nnls(factor.T, np.linalg.solve(factor, np.ones(len(kept))))[0]
         shares /= shares.sum()
         if shares.min() >= LEAST_SHARE:
-            return np.bincount(kept, shares, len(opinions))
+            return np.bincount(kept, shares, len(opinions)).astype(float)
         kept = np.delete(kept, shares.argmin())
