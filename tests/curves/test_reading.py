@@ -116,6 +116,12 @@ def test_an_ogle_tree_gives_one_row_a_star(tmp_path):
     assert "no V, only I" in curves.status[2]
 
 
+def test_an_archive_unpacked_in_place_is_read_once(tmp_path):
+    write(tmp_path / "phot/I/a.dat", rows(CURVE))
+    write_tar(tmp_path / "phot.tar.gz", {"phot/I/a.dat": rows(CURVE)})
+    assert read_curves(tmp_path).ids == ["a"]
+
+
 def test_a_file_has_one_band_for_all_its_stars(tmp_path):
     bands = ["g"] * 15 + ["r"] * 25 + ["g"] * 80
     long_table(3).with_columns(band=pl.Series(bands)).write_csv(tmp_path / "a.csv")

@@ -47,9 +47,8 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Give each star, or each row of a table, a class."""
-    from starsieve.cli.console import log, start
-
-    start(jobs, quiet)
+    streaming.start(jobs, quiet)
+    from starsieve.cli.console import log
     from starsieve.cli.summary import Summary
     from starsieve.curves.request import Request
     from starsieve.model import load_model

@@ -25,9 +25,8 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Write a row of features for each star."""
-    from starsieve.cli.console import log, start
-
-    start(jobs, quiet)
+    streaming.start(jobs, quiet)
+    from starsieve.cli.console import log
     from starsieve.curves.request import Request
     from starsieve.curves.tally import listed
     from starsieve.survey.run import Run

@@ -29,9 +29,7 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Find each star's period."""
-    from starsieve.cli.console import start
-
-    start(jobs, quiet)
+    streaming.start(jobs, quiet)
     from starsieve.cli.summary import Summary
     from starsieve.curves.request import Request
     from starsieve.survey.run import Run

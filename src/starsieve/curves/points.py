@@ -1,7 +1,9 @@
 """Measurements as read, before they are gathered into stars and cleaned."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -23,6 +25,7 @@ RUNS = pl.Schema(
         "kept": pl.Int64(),  # an estimate of what cleaning will leave
     }
 )
+_FILE_BAND = RUNS.names().index("file_band")
 UNREAD = "unreadable"
 
 
@@ -42,6 +45,10 @@ class Points:
 
     def __len__(self) -> int:
         return len(self.time)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """In a shuffled table nearly every point is a run, and the runs repeat each other."""
+        return _unpacked, (self.runs.write_ipc(None, compression="lz4").getvalue(), *self.arrays)
 
     @classmethod
     def none(cls, file: str, problem: str | None = None) -> "Points":
@@ -86,6 +93,16 @@ class Points:
         points = np.repeat(self.offsets[runs] - starts, sizes) + np.arange(sizes.sum())
         return Points(self.runs[runs], *(array[points] for array in self.arrays))
 
+    def split(self, numbers: Integers) -> Iterator[tuple[int, "Points"]]:
+        """Each of the runs' numbers, ascending, with the runs that have it."""
+        order = np.argsort(numbers, kind="stable")
+        ordered = self.take(order)
+        found, starts = np.unique(numbers[order], return_index=True)
+        offsets = ordered.offsets
+        for number, start, stop in zip(found, starts, [*starts[1:], len(order)], strict=True):
+            arrays = (array[offsets[start] : offsets[stop]] for array in ordered.arrays)
+            yield int(number), Points(ordered.runs[int(start) : int(stop)], *arrays)
+
     def where(self, mask: pl.Series) -> "Points":
         return self.take(np.flatnonzero(mask.to_numpy()))
 
@@ -101,7 +118,8 @@ class Points:
         return replace(self, runs=self.runs.clone().replace_column(_FILE_BAND, bands))
 
 
-_FILE_BAND = RUNS.names().index("file_band")
+def _unpacked(runs: bytes, *arrays: Array) -> Points:
+    return Points(pl.read_ipc(io.BytesIO(runs)), *arrays)
 
 
 def fullest_band(counts: dict[str, int]) -> str | None:

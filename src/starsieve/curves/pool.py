@@ -64,8 +64,9 @@ class Pool:
             if own := self._less_shared(stretch, buckets) if buckets else stretch:
                 yield own
         self._scatter_waiting(buckets)
-        for bucket in sorted(self._spill.keys()):
-            yield self._with_file_bands(Points.concatenate(list(self._spill.take(bucket))))
+        for shelf in sorted(self._spill.keys()):
+            points = self._with_file_bands(Points.concatenate(list(self._spill.take(shelf))))
+            yield from (bucket for _, bucket in points.split(buckets.find(points.runs["id"])[0]))
 
     def close(self) -> None:
         self._spill.close()
@@ -119,10 +120,9 @@ class Pool:
                 [points.take(np.flatnonzero(~too_long)), Points.empty(refused)]
             )
             numbers = np.concatenate([numbers[~too_long], numbers[too_long]])
-        order = np.argsort(numbers, kind="stable")
-        found, starts = np.unique(numbers[order], return_index=True)
-        for bucket, runs in zip(found.tolist(), np.split(order, starts[1:]), strict=True):
-            self._spill.add(bucket, points.take(runs))
+        # Small buckets share a list, or the pieces on disk would be too many and too small.
+        for shelf, part in points.split(numbers // max(_POINTS_AT_ONCE // self._points, 1)):
+            self._spill.add(shelf, part)
 
     def _with_file_bands(self, points: Points) -> Points:
         if not self._file_bands:

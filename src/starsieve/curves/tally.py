@@ -71,7 +71,7 @@ class Tally:
         if not self.totals["stars"]:
             raise StarsieveError(
                 "The input holds no light curves. Name files of time, magnitude and error, "
-                "or folders or archives of them."
+                "or folders or archives of them. For a table of features, add --as table."
             )
         if self.is_useless:
             title = ["No light curve could be read."] if len(self.problems) > 1 else []

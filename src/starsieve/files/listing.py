@@ -1,6 +1,7 @@
 """The files on disk that a user's inputs name."""
 
 import glob
+import logging
 import os
 import re
 import stat
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from starsieve.errors import StarsieveError
+
+log = logging.getLogger(__name__)
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Inputs: TypeAlias = PathLike | Iterable[PathLike]
@@ -62,6 +65,9 @@ def _in_folder(folder: str, ancestors: set[Path]) -> Iterator[File]:
         ) from error
     if ancestors and _is_hats_copy(place):
         return
+    if "phot.tar.gz" in names and (place / "phot").is_dir():
+        log.warning("%s: left out phot.tar.gz, as it lies unpacked beside it.", folder)
+        names.remove("phot.tar.gz")
     prefix = folder.rstrip(os.sep) + os.sep
     for name in names:
         if name.startswith(".") or name == "__MACOSX":
