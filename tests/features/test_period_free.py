@@ -108,11 +108,11 @@ def test_robust_features_of_real_stars(shared):
     np.testing.assert_allclose(table.X, slow, rtol=1e-6, atol=1e-9)
 
 
-def test_only_the_median_knows_the_zero_point():
+def test_only_two_features_know_the_zero_point():
     t, m, e = random_curve(1, 200)
     table = features.extract(LightCurves.from_arrays([(t, m, e), (t + 500, m - 20, e)]), "full")
     same = np.isclose(*table.X, rtol=1e-4, atol=1e-6)
-    assert np.array(table.feature_names)[~same].tolist() == ["median"]
+    assert np.array(table.feature_names)[~same].tolist() == ["median", "leavitt_offset"]
 
 
 def test_threads_and_neighbours_change_nothing():

@@ -19,6 +19,7 @@ PERIODIC = (
     "power",
     "log_false_alarm",
     "amplitude",
+    "leavitt_offset",
     "daily_distance",
     "fourier_a1",
     *(f"fourier_{part}{k}1" for k in HARMONICS for part in ("r", "cos", "sin")),
@@ -47,6 +48,7 @@ PERIODIC = (
     "modulation_power",
 )
 
+LEAVITT_SLOPE = 3.0  # magnitudes that a Cepheid brightens with a tenfold period
 DOUBLE_MODE_RATIOS = (0.735, 0.752)  # fundamental over first overtone, in RRd stars
 MODULATION_REACH = 0.08  # cycles a day: Blazhko periods are longer than 12 days
 
@@ -59,7 +61,7 @@ def compute(curves: LightCurves, known_periods: Floats | None, n_jobs: int | Non
         known = math.nan if known_periods is None else known_periods[star]
         found = solve(*curves.curve(star), Limits(), known)
         if not isinstance(found, str):
-            values = _describe(found)
+            values = _describe(found, curves.curve(star)[1])
             X[star] = [values[name] for name in PERIODIC]
             if 0 < known < math.inf:
                 X[star, 0] = known
@@ -68,7 +70,7 @@ def compute(curves: LightCurves, known_periods: Floats | None, n_jobs: int | Non
     return X
 
 
-def _describe(found: Solution) -> dict[str, float]:
+def _describe(found: Solution, magnitude: Floats) -> dict[str, float]:
     shape = found.shape
     return {
         "period": found.period,
@@ -76,6 +78,7 @@ def _describe(found: Solution) -> dict[str, float]:
         "power": found.power,
         "log_false_alarm": found.log_false_alarm / math.log(10),
         "amplitude": np.ptp(shape.profile(found.cycles)),
+        "leavitt_offset": np.median(magnitude) - LEAVITT_SLOPE * math.log10(shape.frequency),
         "daily_distance": min(abs(shape.frequency - max(round(shape.frequency), 1)), 0.1),
         **_fourier(shape),
         **_alternate_cycles(shape),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 SETS = {"robust": ROBUST, "fast": FAST, "full": (*FAST, *PERIODIC)}
 
 # These change with the zero point, or with the distance through the size of the errors.
-DISTANCE_DEPENDENT = ("median", "scatter_over_error", "excess_scatter")
+DISTANCE_DEPENDENT = ("median", "leavitt_offset", "scatter_over_error", "excess_scatter")
 
 
 def names_in(features: str | Sequence[str]) -> list[str]:
