@@ -1,9 +1,11 @@
 """The study in docs/study.md: six selectors under naive Bayes, and three ensembles against it.
 
-Prints that page's tables, and writes its figures to docs/images.
+Rewrites that page's tables and figures. Check its sentences against them afterwards.
 """
 
 import argparse
+import contextlib
+import io
 import sys
 
 from harness import ROOT, SHARED, print_table  # isort: skip
@@ -21,7 +23,7 @@ MASSES = [f"{percent}%" for percent in range(5, 101, 5)]
 TESTED_MASS = "25%"
 CLASSIFIERS = ["bayes", "subspace", "forest", "cerp"]
 SCORES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy"}
-IMAGES = ROOT / "docs/images"
+PAGE, IMAGES = ROOT / "docs/study.md", ROOT / "docs/images"
 
 
 def data_sets():
@@ -46,36 +48,41 @@ def grid(cells, by, value):
     return cells.pivot(by, index="data_set", values=value)
 
 
-def print_grid(title, table, form):
-    print(f"### {title}\n")
+def publish(name, header, rows):
+    """Print a table, and put it between the page's comments of that name."""
+    with contextlib.redirect_stdout(io.StringIO()) as table:
+        print_table(header, rows)
+    print(f"{name}\n\n{table.getvalue()}", end="")
+    before, start, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+    after = rest[rest.index("<!-- end -->") :]
+    PAGE.write_text(f"{before}{start}\n{table.getvalue()}{after}", encoding="utf-8")
+
+
+def publish_grid(name, table, form):
     means = ("**mean**", *table.drop("data_set").mean().row(0))
-    rows = [
-        (name, *(format(x, form) for x in numbers)) for name, *numbers in [*table.rows(), means]
-    ]
-    print_table(["data set", *table.columns[1:]], rows)
+    rows = [(first, *np.char.mod(form, numbers)) for first, *numbers in [*table.rows(), means]]
+    publish(name, ["data set", *table.columns[1:]], rows)
 
 
-def print_tests(cells, by, image, control=None):
+def publish_tests(part, cells, by, control=None):
     tests = {}
     for score, words in SCORES.items():
         table = grid(cells, by, score)
         tests[words] = RankTest(table.columns[1:], table.drop("data_set").to_numpy())
-        print_grid(words.capitalize(), table, ".3f")
-    methods = tests["accuracy"].methods
-    print("### Mean ranks\n")
-    print_table(
-        ["by", *methods],
-        [(words, *(f"{rank:.2f}" for rank in test.mean_ranks)) for words, test in tests.items()],
+        publish_grid(f"{part}: {words}", table, "%.3f")
+    publish(
+        f"{part}: ranks",
+        ["mean rank by", *tests["accuracy"].methods],
+        [(words, *np.char.mod("%.2f", test.mean_ranks)) for words, test in tests.items()],
     )
-    print_table(
-        ["by", "Friedman χ²", "p", "Iman-Davenport F", "p", "critical difference"],
-        [
-            (words, *(f"{x:.3g}" for x in (*t.friedman, *t.iman_davenport, t.critical_difference)))
-            for words, t in tests.items()
-        ],
+    publish(
+        f"{part}: Friedman",
+        ["by", "Friedman χ²", "p", "Iman-Davenport F", "p"],
+        [(by, *np.char.mod("%.3g", [*t.friedman, *t.iman_davenport])) for by, t in tests.items()],
     )
     if control:
-        print_table(
+        publish(
+            f"{part}: Holm",
             ["by", f"against {control}", "z", "Holm's adjusted p", "verdict"],
             [
                 (words, row.method, f"{row.z:+.2f}", f"{row.adjusted_p_value:.3g}", row.verdict)
@@ -83,9 +90,13 @@ def print_tests(cells, by, image, control=None):
                 for row in test.holm(control)
             ],
         )
-    with style.drawing(7, 0.3 + rank_chart_height(tests["accuracy"])) as figure:
-        draw_critical_difference(figure.subplots(), tests["accuracy"])
-        style.save(figure, IMAGES / image)
+    heights = [0.3 + rank_chart_height(test) for test in tests.values()]
+    with style.drawing(7, sum(heights)) as figure:
+        panels = figure.subplots(len(tests), height_ratios=heights)
+        for axes, (words, test) in zip(panels, tests.items(), strict=True):
+            draw_critical_difference(axes, test)
+            axes.set_title(f"Mean rank by {words}", fontweight="bold")
+        figure.savefig(IMAGES / f"study-{part}.png", dpi=110)
 
 
 def draw_masses(cells):
@@ -93,7 +104,7 @@ def draw_masses(cells):
     panels = [
         ("Mean accuracy", cells, "accuracy"),
         ("Mean balanced accuracy", cells, "balanced_accuracy"),
-        ("Mean share of columns kept (%)", cells, "share_kept"),
+        ("Mean % of columns kept", cells, "share_kept"),
         *((part["data_set"][0], part, "accuracy") for part in cells.partition_by("data_set")),
     ]
     with style.drawing(11, 9.5) as figure:
@@ -102,26 +113,24 @@ def draw_masses(cells):
             axes.set_title(title, fontweight="bold" if part is cells else None)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=6)
         figure.supxlabel("--mass", fontsize=10)
-        figure.set_dpi(110)
-        figure.savefig(IMAGES / "study-mass.png", dpi="figure")
+        figure.savefig(IMAGES / "study-mass.png", dpi=110)
 
 
 def selectors():
     cells = run(selectors=SELECTORS, classifiers=["bayes"], mass=MASSES)
     draw_masses(cells)
-    print("## Selectors\n\n### Mean accuracy by mass\n")
     means = cells.pivot("selector", index="mass", values="accuracy", aggregate_function="mean")
     shown = means.filter(pl.col("mass").is_in(["5%", "25%", "50%", "75%", "100%"]))
-    print_table(shown.columns, [(mass, *np.char.mod("%.3f", x)) for mass, *x in shown.rows()])
+    rows = [(mass, *np.char.mod("%.3f", numbers)) for mass, *numbers in shown.rows()]
+    publish("selectors: mean accuracy", shown.columns, rows)
     tested = cells.filter(mass=TESTED_MASS)
-    print_grid("Share of columns kept (%)", grid(tested, "selector", "share_kept"), ".2f")
-    print_tests(tested, "selector", "study-selectors.png")
+    publish_grid("selectors: columns kept", grid(tested, "selector", "share_kept"), "%.2f")
+    publish_tests("selectors", tested, "selector")
 
 
 def ensembles():
     cells = run(classifiers=CLASSIFIERS)
-    print("## Ensembles\n")
-    print_tests(cells, "classifier", "study-ensembles.png", control="bayes")
+    publish_tests("ensembles", cells, "classifier", control="bayes")
 
 
 if __name__ == "__main__":
