@@ -8,7 +8,7 @@ import numpy as np
 from starsieve.arrays import Floats
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.model.auto_candidates import Candidate, candidates
-from starsieve.model.auto_workbench import KERNEL_ROWS, Workbench
+from starsieve.model.auto_workbench import KERNEL_ROWS, SAMPLE_ROWS, Workbench
 from starsieve.parallel import thread_map
 from starsieve.predictors import Predictor
 from starsieve.predictors.combination import Combination, combine
@@ -16,8 +16,6 @@ from starsieve.tuning import Fold
 from starsieve.tuning.calibration import blend_shares, calibrate
 
 log = logging.getLogger(__name__)
-
-MOST_FOLD_ROWS = 20_000
 
 
 class Auto(Classifier):
@@ -87,7 +85,7 @@ class Auto(Classifier):
         opinions = np.zeros((len(tried), data.scored.sum(), data.n_classes))
 
         def predict(fold: Fold) -> None:
-            train, _ = data.take_rows(fold[0]).subsample(MOST_FOLD_ROWS, seed)
+            train, _ = data.take_rows(fold[0]).subsample(SAMPLE_ROWS, seed)
             known = train.class_totals > 0
             bench = Workbench(train.take_classes(known), seed, self.n_jobs)
             asked, cells = data.X[fold[1]], np.ix_(place[fold[1]], known)
@@ -105,10 +103,10 @@ class Auto(Classifier):
         self.summary_ = {"chosen": "; ".join(parts), "inner_accuracy": round(accuracy, 4)}
         rest = f"; and {len(parts) - 3} more" if len(parts) > 3 else ""
         log.info(f"auto tried {len(tried)} recipes and chose {'; '.join(parts[:3])}{rest}.")
-        if n_rows > MOST_FOLD_ROWS:
+        if n_rows > SAMPLE_ROWS:
             log.info(
-                f"auto compared the recipes on at most {MOST_FOLD_ROWS:,} of the {n_rows:,} rows, "
-                "a sample of the largest classes."
+                f"auto compared the recipes, and grew its forest, on {SAMPLE_ROWS:,} of the "
+                f"{n_rows:,} rows, a sample of the largest classes."
             )
         if n_rows > KERNEL_ROWS and any("ridge" in part for part in parts):
             log.info(f"The ridge members learn from {KERNEL_ROWS:,} rows, sampled by class.")

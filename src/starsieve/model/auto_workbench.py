@@ -21,6 +21,8 @@ SCALINGS: dict[str, Callable[[TrainingData], Encoding]] = {
     "logged": compress_tails,
     "logged in one unit": partial(compress_tails, shared_unit=True),
 }
+# The most rows of a fold or a forest, and of a Gram matrix.
+SAMPLE_ROWS = 20_000
 KERNEL_ROWS = 3_000
 TREES = 200
 # A second forest ranks this many of the first one's best columns, free of the noise of the rest.
@@ -71,7 +73,11 @@ class Workbench:
 
     @cached_property
     def forest(self) -> tuple[Classifier, Predictor]:
-        return self.learn(RandomForest(TREES), self.data)
+        return self.learn(RandomForest(TREES), self._sample)
+
+    @cached_property
+    def _sample(self) -> TrainingData:
+        return self.data.subsample(SAMPLE_ROWS, self.seed)[0]
 
     @cached_property
     def _by_forest(self) -> Integers:
@@ -79,7 +85,7 @@ class Workbench:
         ranking = _best_first(self.forest[0].feature_importances_)
         if len(ranking) <= SHORTLIST:
             return ranking
-        second, _ = self.learn(RandomForest(TREES), self.data.take_columns(ranking[:SHORTLIST]))
+        second, _ = self.learn(RandomForest(TREES), self._sample.take_columns(ranking[:SHORTLIST]))
         return ranking[_best_first(second.feature_importances_)]
 
     @cached_property
