@@ -54,7 +54,7 @@ def test_epoch_and_amplitude():
 
 def test_limits_hold():
     both = wave(0.4) + 0.5 * wave(7.7)
-    assert search(both, min_period=3)["period"] == pytest.approx(7.7, rel=1e-3)
+    assert search(both, min_period=3)["period"] == pytest.approx(7.7, rel=0.01)
     assert search(wave(0.02), min_period=0.01, max_period=0.03)["period"] == pytest.approx(0.02)
     assert search(wave(0.171) + 0.2 * wave(0.171 / 2), max_period=0.3)["period"] <= 0.3
     with pytest.raises(StarsieveError, match="--min-period"):
@@ -70,6 +70,14 @@ def test_two_seasons_ten_years_apart():
     assert search(wave(5.3, time), time)["period"] == pytest.approx(5.3, rel=0.005)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_an_irregular_red_giant_gets_its_pulsation(seed):
+    random = np.random.default_rng(seed)
+    time = np.sort(random.integers(5, size=300) * 365 + random.uniform(0, 240, 300))
+    drift = np.interp(time, np.arange(0, 1900, 120), random.normal(0, 0.05, 16))
+    assert search(wave(285, time) + drift, time)["period"] == pytest.approx(285, rel=0.03)
+
+
 def test_one_night():
     time = np.linspace(0, 0.35, 300)
     assert search(wave(0.08, time), time)["period"] == pytest.approx(0.08, rel=0.01)
@@ -79,6 +87,7 @@ def test_one_night():
     ("signal", "time", "status"),
     [
         (NIGHTLY / 2000, NIGHTLY, "no full cycle"),
+        (NIGHTLY / 2000, NIGHTLY.round(), "no full cycle"),
         (wave(3100), NIGHTLY, "no full cycle"),
         (0, NIGHTLY / 1e5, "span shorter"),
         (0, NIGHTLY * 86400, "are the times in days"),

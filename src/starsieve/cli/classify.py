@@ -47,8 +47,10 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Give each star, or each row of a table, a class."""
-    streaming.start(jobs, quiet)
-    from starsieve.cli.console import log
+    from starsieve.cli import console
+
+    console.start(jobs, quiet)
+
     from starsieve.cli.summary import Summary
     from starsieve.curves.request import Request
     from starsieve.model import load_model
@@ -85,7 +87,7 @@ def command(
         summary.announce_classes("star", bool(task.model.cascade) and period != "never")
     if page and report:
         page.write(report, run.curves_of(page.wanted_ids()) if run else None)
-        log.info("Wrote %s.", report)
+        console.log.info("Wrote %s.", report)
     streaming.finish(output, run)
 
 

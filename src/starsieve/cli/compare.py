@@ -123,7 +123,7 @@ def _data_sets(
     """Each data set's path and labels. A folder or glob of tables holds several."""
     from starsieve.cli.inputs import kind_of
     from starsieve.files.listing import list_files
-    from starsieve.tables.reading import _COMPANION
+    from starsieve.tables.reading import COMPANION
 
     if len(labels) not in (0, 1, len(inputs)):
         raise StarsieveError(
@@ -134,7 +134,7 @@ def _data_sets(
     for at, name in enumerate(inputs):
         paths = [name]
         if kind_of(paths, as_) == "table":
-            paths = [file.path for file in list_files(name) if not _COMPANION.search(file.path)]
+            paths = [file.path for file in list_files(name) if not COMPANION.search(file.path)]
         for path in paths:
             if Path(path).resolve() not in label_files:
                 data_sets[path] = labels[at % len(labels)] if labels else None

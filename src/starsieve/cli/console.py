@@ -1,5 +1,7 @@
 """Standard error: notices, summaries and progress. Users' text is never read as markup."""
 
+import atexit
+import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,6 +27,11 @@ log = logging.getLogger("starsieve")
 def start(jobs: int | None = None, quiet: bool = False) -> None:
     """A command's first call, ahead of its heavy imports."""
     set_default_jobs(jobs)
+    # The collector would search the libraries' objects over and over.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Once glibc has freed a block this large, it reuses the memory of one batch for the next.
+    bytes(30 << 20)
     log.handlers = [_Notices()]
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     log.propagate = False

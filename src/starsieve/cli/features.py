@@ -25,7 +25,10 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Write a row of features for each star."""
-    streaming.start(jobs, quiet)
+    from starsieve.cli import console
+
+    console.start(jobs, quiet)
+
     from starsieve.cli.console import log
     from starsieve.curves.request import Request
     from starsieve.curves.tally import listed

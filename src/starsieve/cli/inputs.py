@@ -117,9 +117,9 @@ class Labelled:
             for batch in self.batches():
                 ids += batch.ids
                 advance(len(batch))
-        labels, groups = self.star_labels(ids), self._groups(ids)
+        labels, grouped = self.star_labels(ids), self._groups(ids)
         with progress("Measuring", len(ids)) as advance:
-            return curve_examples(self.batches(), labels, recipe, self.metadata, groups, advance)
+            return curve_examples(self.batches(), labels, recipe, self.metadata, grouped, advance)
 
     def _groups(self, ids: list[str]) -> Array | None:
         from starsieve.tables import read_labels

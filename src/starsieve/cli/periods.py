@@ -29,7 +29,10 @@ def command(
     quiet: options.Quiet = False,
 ) -> None:
     """Find each star's period."""
-    streaming.start(jobs, quiet)
+    from starsieve.cli import console
+
+    console.start(jobs, quiet)
+
     from starsieve.cli.summary import Summary
     from starsieve.curves.request import Request
     from starsieve.survey.run import Run

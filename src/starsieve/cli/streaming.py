@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,17 +24,6 @@ Scheduler = Annotated[
 ]
 
 _INTERRUPTED = 130
-
-
-def start(jobs: int | None, quiet: bool) -> None:
-    """A command's first call. The collector would search the libraries' objects over and over."""
-    from starsieve.cli import console
-
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    # Once glibc has freed a block this large, it reuses the memory of one partition for the next.
-    bytes(30 << 20)
-    console.start(jobs, quiet)
 
 
 def check_output(output: Path | None, resume: bool) -> None:

@@ -66,7 +66,7 @@ def compute(curves: LightCurves, known_periods: Floats | None, n_jobs: int | Non
             if 0 < known < math.inf:
                 X[star, 0] = known
 
-    thread_map(fill, np.flatnonzero(curves.usable), n_jobs)
+    thread_map(fill, np.flatnonzero(curves.usable).tolist(), n_jobs)
     return X
 
 
@@ -77,8 +77,8 @@ def _describe(found: Solution, magnitude: Floats) -> dict[str, float]:
         "cycle": 1 / shape.frequency,
         "power": found.power,
         "log_false_alarm": found.log_false_alarm / math.log(10),
-        "amplitude": np.ptp(shape.profile(found.cycles)),
-        "leavitt_offset": np.median(magnitude) - LEAVITT_SLOPE * math.log10(shape.frequency),
+        "amplitude": float(np.ptp(shape.profile(found.cycles))),
+        "leavitt_offset": float(np.median(magnitude)) - LEAVITT_SLOPE * math.log10(shape.frequency),
         "daily_distance": min(abs(shape.frequency - max(round(shape.frequency), 1)), 0.1),
         **_fourier(shape),
         **_alternate_cycles(shape),
@@ -160,7 +160,7 @@ def _second_signal(shape: Shape) -> dict[str, float]:
     step = spectrum.frequency_step(left.time)
     least, most = DOUBLE_MODE_RATIOS
     bands = {
-        "second": [(0, highest)],
+        "second": [(0.0, highest)],
         "double_mode": [(cycle * least, cycle * most), (cycle / most, cycle / least)],
         "modulation": [(cycle - MODULATION_REACH, cycle + MODULATION_REACH)],
     }

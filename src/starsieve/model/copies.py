@@ -42,7 +42,7 @@ def make_copies(
 ) -> LightCurves:
     """`counts[i]` degraded copies of star `i`, under its id. They do not depend on the batch."""
     copies, ids = [], []
-    for star in np.flatnonzero(counts):
+    for star in np.flatnonzero(counts).tolist():
         random = np.random.default_rng([seed, zlib.crc32(curves.ids[star].encode())])
         copies += [degrade(curves.curve(star), random) for _ in range(counts[star])]
         ids += [curves.ids[star]] * counts[star]

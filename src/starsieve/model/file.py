@@ -120,7 +120,7 @@ def _read(file: IO[bytes]) -> Model:
                 f"starsieve reads ({FORMAT_VERSION}). Upgrade starsieve."
             )
         for name, expected in _PLAIN_FIELDS.items():
-            _require(isinstance(manifest[name], expected), name)  # type: ignore[arg-type]
+            _require(isinstance(manifest[name], expected), name)
         unread = set(archive.namelist())
         model = Model(
             **{name: manifest[name] for name in _PLAIN_FIELDS},

@@ -43,11 +43,13 @@ def _describe(data: TrainingData, seed: int) -> Familiarity:
     relevance = np.sqrt(between / (between + pooled.diagonal()))
     random = np.random.default_rng(seed)
     prototypes = [(Z[_pick(members, data, random)] * relevance).T for members in rows]
-    arrays = (means, np.linalg.cholesky(precisions), relevance, prototypes)
     return Familiarity(
         scale.knots,
         scale.scores,
-        *(np.ascontiguousarray(array, np.float32) for array in arrays),
+        means=means.astype(np.float32),
+        whiteners=np.linalg.cholesky(precisions).astype(np.float32),
+        relevance=relevance.astype(np.float32),
+        prototypes=np.ascontiguousarray(prototypes, np.float32),
         typical=np.zeros((data.n_classes, 2)),
         spread=np.ones(2),
     )

@@ -59,8 +59,8 @@ def make_classifier(
     if unknown := [key for key in settings if key not in known]:
         offer = f"Its settings are {some_of(known, 99)}" if known else "It has none"
         raise StarsieveError(
-            f"{name} has no setting called {some_of(unknown)}. {offer}; "
-            "light curves also take augment and tolerance, and a selector select.KEY."
+            f"{name} has no setting called {some_of(unknown)}. {offer}. `train` and `evaluate` "
+            "also take augment, tolerance and select.KEY."
         )
     return classifier.set_params(
         **settings, priors=priors, random_state=seed, categorical_features=categorical_features

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from starsieve import selection
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Integers
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.ensembles.delegating import Delegating
 from starsieve.errors import StarsieveError, some_of
@@ -32,7 +32,7 @@ def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None)
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
         predictor = estimator.learn(data)
 
-    columns = np.arange(len(table.feature_names))
+    columns: Integers = np.arange(len(table.feature_names))
     if isinstance(predictor, OnColumns):  # the model asks only for the columns that it uses
         columns, predictor = predictor.columns, predictor.inner
     names = [table.feature_names[column] for column in columns]
@@ -43,7 +43,11 @@ def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None)
         classes=examples.classes,
         feature_names=names,
         predictor=predictor,
-        levels={table.feature_names[c]: table.nominal[c] for c in columns if c in table.nominal},
+        levels={
+            names[at]: table.nominal[c]
+            for at, c in enumerate(columns.tolist())
+            if c in table.nominal
+        },
         costs=costs,
         importances=None
         if importances is None

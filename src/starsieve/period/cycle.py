@@ -13,6 +13,7 @@ from starsieve.period.series import Series
 LEAST_PEAKS = 32
 PEAK_BUDGET = 8000  # peaks times points: a sparse curve has more false peaks, each cheaper to try
 MOST_PEAKS = 200
+WEAKEST_PEAK = 0.4  # of the highest; a weaker one could win only on its harmonics
 N_FINALISTS = 4
 ORDERS = np.arange(1.0, 9)
 
@@ -20,6 +21,7 @@ ORDERS = np.arange(1.0, 9)
 SMOOTH_FALL_OFF = 4.5  # a pulsator
 SHARP_FALL_OFF = 1.5  # eclipses, whose highest peak may be at a multiple of their frequency
 DIVISORS = (1, 2, 3)
+LEAST_ORBITS = 6  # over fewer, eight harmonics can follow any slow change
 # The sharp model can also fit correlated noise, so it has to win clearly.
 SHARP_DISCOUNT, SHARP_HANDICAP = 0.15, 3.0
 
@@ -33,20 +35,24 @@ def find_cycle(series: Series, lowest: float, highest: float) -> float:
     n_peaks = min(max(PEAK_BUDGET // len(series.time), LEAST_PEAKS), MOST_PEAKS)
     peaks = spectrum.highest_peaks(series.time, series.weight * series.y, lowest, highest, n_peaks)
     peaks = peaks.clip(lowest, highest)
-    noise = 1 - series.scan(peaks)[0].max()
+    power, _ = series.scan(peaks)
+    peaks, noise = peaks[power >= WEAKEST_PEAK * power.max()], 1 - power.max()
     step = spectrum.frequency_step(series.time)
-    smooth = series.ridge(ORDERS[:5], noise, SMOOTH_FALL_OFF)
-    sharp = series.ridge(ORDERS, noise, SHARP_FALL_OFF)
+    ridge = series.ridge(ORDERS[:5], noise, SMOOTH_FALL_OFF)
 
-    peaks, evidence = _climb(series, peaks, step / 3, smooth[:3])
+    peaks, evidence = _climb(series, peaks, step / 3, ridge[:3])
     finalists = peaks[np.argsort(-evidence, kind="stable")[:N_FINALISTS]]
-    pulsating, for_pulsation = _climb(series, finalists, step / 12, smooth)
-    fractions = np.concatenate([finalists / divisor for divisor in DIVISORS])
-    eclipsing, for_eclipses = _climb(series, fractions.clip(lowest), step / 12, sharp)
-    if (1 - SHARP_DISCOUNT) * for_eclipses.max() - SHARP_HANDICAP > for_pulsation.max():
-        best, ridge = eclipsing[[for_eclipses.argmax()]], sharp
-    else:
-        best, ridge = pulsating[[for_pulsation.argmax()]], smooth
+    # A trend lies below the lowest frequency. Unless it competes, its daily alias wins.
+    trend = [1 / (2 * series.span)] if lowest * series.span < 1.01 else []
+    pulsating, for_pulsation = _climb(series, np.append(finalists, trend), step / 12, ridge)
+    best = pulsating[[for_pulsation.argmax()]]
+
+    orbits = np.concatenate([finalists / divisor for divisor in DIVISORS])
+    if len(orbits := orbits[orbits >= max(lowest, LEAST_ORBITS / series.span)]):
+        sharp = series.ridge(ORDERS, noise, SHARP_FALL_OFF)
+        eclipsing, for_eclipses = _climb(series, orbits, step / 12, sharp)
+        if (1 - SHARP_DISCOUNT) * for_eclipses.max() - SHARP_HANDICAP > for_pulsation.max():
+            best, ridge = eclipsing[[for_eclipses.argmax()]], sharp
     for fraction in (12, 40):
         best, _ = _climb(series, best, step / fraction, ridge)
     return min(max(cycle_within(series, float(best[0]), highest), lowest), highest)

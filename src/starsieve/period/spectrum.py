@@ -45,7 +45,7 @@ def stretches(
     bands_at_once = max(1, CELLS_AT_ONCE // grid_size)
     for first in range(0, count, bands_at_once * band):
         n_bands = min(bands_at_once, math.ceil((count - first) / band))
-        grid = np.zeros((n_bands, grid_size), np.complex64)
+        grid: Array = np.zeros((n_bands, grid_size), np.complex64)
         _spread(cells, shares, phasors, next_band, grid)
         power = np.empty((n_bands, band), np.float32)
         # "forward" scaling makes NumPy keep to single precision throughout.

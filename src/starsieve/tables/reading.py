@@ -27,7 +27,7 @@ from starsieve.tables.table import Table
 
 log = logging.getLogger(__name__)
 
-_COMPANION = re.compile(r"\.(cls|labels|param|md)(\.gz)?$|(^|/)readme[^/]*$", re.IGNORECASE)
+COMPANION = re.compile(r"\.(cls|labels|param|md)(\.gz)?$|(^|/)readme[^/]*$", re.IGNORECASE)
 
 
 def read_table(
@@ -49,7 +49,7 @@ def read_table(
     if labels is not None:
         own = [name for name in files if Path(name).resolve() == Path(labels).resolve()]
         files = {name: data for name, data in files.items() if name not in own} or files
-    names = [name for name in files if not _COMPANION.search(name)]
+    names = [name for name in files if not COMPANION.search(name)]
     if not names:
         raise StarsieveError(f"{some_of(inputs)}: no table is there. Name the file of values.")
     label_file = None if labels is None else LabelFile(str(labels), read_bytes(labels))
