@@ -16,27 +16,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import SHARED, best_time, print_table
+from peers import light_curve_features
 
 os.environ["POLARS_MAX_THREADS"] = "1"
 
 ARCHIVE = SHARED / "data/curves/ogle3.tar.gz"
-
-
-def glue_features(curves):
-    import light_curve as lc
-    import numpy as np
-
-    extractor = lc.Extractor(
-        *(lc.Amplitude(), lc.AndersonDarlingNormal(), lc.BeyondNStd(1), lc.BeyondNStd(2)),
-        *(lc.Cusum(), lc.Eta(), lc.EtaE(), lc.Kurtosis(), lc.LinearTrend(), lc.Median()),
-        *(lc.InterPercentileRange(share) for share in (0.02, 0.1, 0.25)),
-        *(lc.MagnitudePercentageRatio(share, 0.05) for share in (0.4, 0.2)),
-        *(lc.MedianAbsoluteDeviation(), lc.MedianBufferRangePercentage(0.1), lc.OtsuSplit()),
-        *(lc.PercentAmplitude(), lc.ReducedChi2(), lc.Skew(), lc.StandardDeviation()),
-        *(lc.StetsonK(), lc.ExcessVariance()),
-    )
-    X = extractor.many(curves, n_jobs=1, sorted=True, check=False, fill_value=0.0)
-    return np.nan_to_num(X).clip(-1e30, 1e30)
 
 
 def glue(folder, model, output):
@@ -48,7 +32,9 @@ def glue(folder, model, output):
         for start in range(0, len(paths), 5000):
             batch = paths[start : start + 5000]
             curves = [tuple(np.ascontiguousarray(np.loadtxt(path).T)) for path in batch]
-            for path, label in zip(batch, forest.predict(glue_features(curves)), strict=True):
+            for path, label in zip(
+                batch, forest.predict(light_curve_features(curves)), strict=True
+            ):
                 file.write(f"{path.stem},{label}\n")
 
 
@@ -65,7 +51,7 @@ def prepare(work, n_files):
         (work / f"stars/{number:07d}.dat").write_bytes(contents[number % len(contents)])
     curves = read_curves(ARCHIVE)
     labels = dict(pl.read_csv(ARCHIVE.with_name("ogle3.labels.csv"))["id", "label"].rows())
-    X = glue_features([curves.curve(star) for star in range(len(curves))])
+    X = light_curve_features([curves.curve(star) for star in range(len(curves))])
     forest = RandomForestClassifier(100, random_state=0).fit(X, [labels[id] for id in curves.ids])
     (work / "forest.pickle").write_bytes(pickle.dumps(forest))
 

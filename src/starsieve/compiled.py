@@ -31,6 +31,22 @@ def inlined(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
+def bare_kernel(function: Function) -> Function:
+    """A kernel that cannot allocate, and so is spared the counting of references."""
+    return _compile(function, _nrt=False, no_cfunc_wrapper=True)
+
+
+def step(function: Function, inline: bool = False) -> Function:
+    """A bare kernel that only kernels call. A bridge to Python would double the time to compile."""
+    bridges = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return _compile(function, _nrt=False, forceinline=inline, **bridges)
+
+
+def hot_step(function: Function) -> Function:
+    """A step in an inner loop, where a call would copy each array's description."""
+    return step(function, inline=True)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     compiler = numba.njit(nogil=True, cache=True, error_model="numpy", **options)
     return cast(Function, compiler(function))

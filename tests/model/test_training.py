@@ -66,8 +66,10 @@ def test_metadata_columns_are_features():
 
 
 def test_copies_stay_with_their_star_and_are_never_scored(monkeypatch):
-    seen, fit = [], training.fit
-    monkeypatch.setattr(training, "fit", lambda e, r: seen.append(e.table.ids) or fit(e, r))
+    seen, fit = [], training.fit_to_score
+    monkeypatch.setattr(
+        training, "fit_to_score", lambda e, *a: seen.append(e.table.ids) or fit(e, *a)
+    )
     evaluation = evaluate(CURVES, LABELS, QUICK, folds=3)
     assert list(evaluation.ids) == CURVES.ids
     assert [(len(ids), len(set(ids))) for ids in seen] == [(48, 24)] * 3

@@ -60,7 +60,7 @@ class Boost(Classifier):
         except (ImportError, OSError) as error:
             raise StarsieveError(
                 f"The boost classifier needs LightGBM and a system OpenMP library ({error}). "
-                "Install the extra, starsieve[boost], or pick another classifier."
+                "Run `pip install lightgbm`, or pick another classifier."
             ) from error
 
         n_rows = len(data)

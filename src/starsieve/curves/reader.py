@@ -1,5 +1,6 @@
 """Read one file of any format into points."""
 
+import re
 from collections.abc import Iterator
 
 from starsieve.curves.cleaning import MAX_POINTS, TOO_LONG
@@ -127,6 +128,11 @@ def _check_is_text(head: bytes) -> None:
     start = head[:2000].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     if not head:
         raise StarsieveError("the file is empty. Check that it was saved whole.")
+    if re.search(rb"^(@relation\s|#1\.[23]\s|!series_)", head.lower(), re.MULTILINE):
+        raise StarsieveError(
+            "this is a table of features, not a light curve. `starsieve train` makes a model for "
+            "such tables, to give with --model."
+        )
     if start.startswith(b"<") and any(
         tag in start for tag in (b"html", b"<head", b"<body", b"<h1")
     ):

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -16,6 +15,7 @@ from starsieve.model import Model, Recipe
 from starsieve.model.api import Labels, make_examples
 from starsieve.model.examples import Examples, class_codes, sort_classes
 from starsieve.model.matching import matched_columns
+from starsieve.model.model import check_period
 from starsieve.model.verdicts import ABSTAINED, NOT_VARIABLE
 from starsieve.parallel import thread_imap
 from starsieve.predictors.cautious import Abstaining
@@ -51,8 +51,9 @@ def cross_validate(
     advance: Callable[[int], None] = lambda folds: None,
 ) -> Evaluation:
     """Learn everything anew in each fold. Copies go with their star, and are never scored."""
-    from starsieve.model.training import fit
+    from starsieve.model.training import fit_to_score
 
+    check_period(period)
     classes = examples.classes
     tasks = [
         (repeat, train, test[examples.scored[test]])
@@ -68,8 +69,8 @@ def cross_validate(
         if len(known := np.unique(examples.labels[train])) == 1:
             probabilities[:, classes.index(known[0])] = 1
             return probabilities, probabilities.argmax(axis=1), np.zeros(len(test), bool)
-        model = fit(examples.take_rows(train), recipe)
-        own, delegated = predict_rows(model, examples.table.take_rows(test), period)
+        model = fit_to_score(examples.take_rows(train), recipe, period)
+        own, delegated = _predict_rows(model, examples.table.take_rows(test))
         codes = class_codes(np.array(model.classes), classes)
         probabilities[:, codes] = own
         predicted = codes[decide(own, model.costs)]
@@ -101,13 +102,11 @@ def cross_validate(
     )
 
 
-def predict_rows(model: Model, table: Table, period: str = "auto") -> tuple[Floats, Mask]:
+def _predict_rows(model: Model, table: Table) -> tuple[Floats, Mask]:
     """Probabilities for rows whose features are all at hand, and which of them needed a period."""
     X = matched_columns(table, model.feature_names, model.levels)
-    if model.cascade is None:
+    if (cascade := model.cascade) is None:
         return model.predictor.predict_proba(X), np.zeros(len(table), bool)
-    thresholds = {"auto": model.cascade.threshold, "always": np.inf, "never": 0.0}
-    cascade = replace(model.cascade, threshold=thresholds[period])
     return cascade.predict_proba(X), cascade.doubtful(cascade.first.predict_proba(X))
 
 

@@ -22,7 +22,10 @@ from starsieve.predictors.delegating import Delegation
 from starsieve.predictors.familiarity import Familiarity
 from starsieve.tables import Table
 
-WHEN = ("auto", "always", "never")
+
+def check_period(period: str) -> None:
+    if period not in ("auto", "always", "never"):
+        raise StarsieveError(f"period must be auto, always or never, not {period!r}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,8 +71,7 @@ class Model:
             replaces the search.
         noise: whether to give the status "not variable"; None leaves it to the model.
         """
-        if period not in WHEN:
-            raise StarsieveError(f"period must be auto, always or never, not {period!r}.")
+        check_period(period)
         if abstain is not None and not 0 <= abstain <= 1:
             raise StarsieveError(f"--abstain takes a probability from 0 to 1, not {abstain:g}.")
         if isinstance(data, Table):

@@ -23,12 +23,25 @@ from starsieve.predictors.columns import OnColumns
 
 def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None) -> Model:
     """Train the recipe's estimator, or the one given in its place."""
+    model = fit_to_score(examples, recipe, estimator=estimator)
+    if examples.kind == "table":
+        return model
+    data, names = _training_data(examples, recipe), examples.table.feature_names
+    columns = np.array([names.index(name) for name in model.feature_names])
+    seen = (columns[model.period_free_columns], columns)[: len(model.stages)]
+    familiarity = [learn_familiarity(data.take_columns(stage), recipe.seed) for stage in seen]
+    return replace(model, familiarity=familiarity)
+
+
+def fit_to_score(
+    examples: Examples, recipe: Recipe, period: str = "auto", estimator: Classifier | None = None
+) -> Model:
+    """Only what scoring rows of features needs: no novelty, and no stage that `period` skips."""
     check_classes(examples.labels)
     table, data = examples.table, _training_data(examples, recipe)
     costs = _cost_matrix(recipe, examples.classes)
-    estimator = estimator or make_estimator(
-        recipe, table.feature_names if examples.kind == "curves" else [], costs
-    )
+    curve_features = table.feature_names if examples.kind == "curves" else []
+    estimator = estimator or make_estimator(recipe, curve_features, costs, period)
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
         predictor = estimator.learn(data)
 
@@ -38,7 +51,7 @@ def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None)
     names = [table.feature_names[column] for column in columns]
     importances = getattr(estimator, "feature_importances_", None)
     counts = np.bincount(data.y[data.scored], minlength=data.n_classes)
-    model = Model(
+    return Model(
         kind=examples.kind,
         classes=examples.classes,
         feature_names=names,
@@ -59,14 +72,11 @@ def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None)
             **getattr(estimator, "summary_", {}),
         },
     )
-    if examples.kind == "table":
-        return model
-    seen = (columns[model.period_free_columns], columns)[: len(model.stages)]
-    familiarity = [learn_familiarity(data.take_columns(stage), recipe.seed) for stage in seen]
-    return replace(model, familiarity=familiarity)
 
 
-def make_estimator(recipe: Recipe, curve_features: list[str], costs: Floats | None) -> Classifier:
+def make_estimator(
+    recipe: Recipe, curve_features: list[str], costs: Floats | None, period: str = "auto"
+) -> Classifier:
     """One stage or, if some feature needs a period, a cascade of two."""
     classifier = make_classifier(
         recipe.classifier, recipe.classifier_params, recipe.priors, recipe.seed
@@ -80,12 +90,10 @@ def make_estimator(recipe: Recipe, curve_features: list[str], costs: Floats | No
         return Stage(classifier, selector)
     if not period_free:
         raise StarsieveError("The first stage needs features without a period. Add the set fast.")
-    cascade = Delegating(
-        Stage(classifier, selector, period_free),
-        Stage(classifier, selector),
-        second_learns="all",
-        random_state=recipe.seed,
-    )
+    first, second = Stage(classifier, selector, period_free), Stage(classifier, selector)
+    if period != "auto":
+        return second if period == "always" else first
+    cascade = Delegating(first, second, second_learns="all", random_state=recipe.seed)
     return cascade.set_params(tolerance=recipe.params.get("tolerance", cascade.tolerance))
 
 

@@ -19,9 +19,9 @@ def _mean(opinions: Floats, weights: Floats) -> Floats:
 
 
 def _vote(opinions: Floats, weights: Floats) -> Floats:
-    ballots = opinions.argmax(axis=2)[..., None] == np.arange(opinions.shape[2])
+    ballots = normalise((opinions == opinions.max(axis=2, keepdims=True)).astype(float))
     tie_break = 1e-6 * opinions.mean(axis=0)
-    return _mean(ballots.astype(float), weights) + tie_break
+    return _mean(ballots, weights) + tie_break
 
 
 def _generalised_mean(opinions: Floats, weights: Floats, exponent: float) -> Floats:

@@ -23,7 +23,9 @@ def on_cluster(task: Task, partitions: Iterable[Partition], address: str) -> Ite
     try:
         import distributed
     except ImportError:
-        raise StarsieveError("--scheduler needs Dask: pip install 'starsieve[dask]'.") from None
+        raise StarsieveError(
+            "--scheduler needs the dask extra: pip install 'dask[distributed]'."
+        ) from None
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

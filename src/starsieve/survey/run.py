@@ -1,4 +1,4 @@
-"""One pass of a task over the input, on local threads or a cluster."""
+"""One pass of a task over the input, on local cores or a cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,13 +16,16 @@ from starsieve.curves.planning import plan
 from starsieve.curves.request import Request
 from starsieve.curves.tally import Tally
 from starsieve.errors import StarsieveError
-from starsieve.parallel import thread_imap
+from starsieve.parallel import count_jobs, thread_imap
 from starsieve.survey.cluster import on_cluster
 from starsieve.survey.inventory import files_of, take_inventory
+from starsieve.survey.processes import in_processes
 from starsieve.survey.progress import Progress
-from starsieve.survey.tasks import Result, Task, process
+from starsieve.survey.tasks import CHEAP, Result, Task, process
 
 Advance = Callable[[int], None]
+
+WORTH_PROCESSES = 900_000  # points; a smaller search ends before the workers have paid their way
 
 
 @dataclass
@@ -97,7 +100,10 @@ class Run:
         partitions = islice(every, n_done, None)
         if self.scheduler:
             return on_cluster(self.task, partitions, self.scheduler)
-        first = list(islice(partitions, 2))
+        searches = self.task.points < CHEAP and count_jobs() > 1  # only a search needs small ones
+        first = list(islice(partitions, WORTH_PROCESSES // self.task.points if searches else 2))
+        if searches and len(first) == WORTH_PROCESSES // self.task.points:
+            return in_processes(self.task, chain(first, partitions), count_jobs())
         if len(first) < 2:  # leave the threads to the work inside it
             return (process(self.task, partition) for partition in first)
         return thread_imap(partial(process, self.task), chain(first, partitions))

@@ -37,7 +37,7 @@ class Result(NamedTuple):
 
 
 def process(task: Task, partition: Partition, n_jobs: int | None = None) -> Result:
-    """The one function that local threads and Dask's workers run."""
+    """The one function that local threads, local processes and Dask's workers run."""
     curves = partition.read()
     return Result(task(curves, n_jobs), Tally.of(curves))
 

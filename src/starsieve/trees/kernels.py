@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from starsieve.arrays import Floats, Integers
-from starsieve.compiled import Function, _compile
+from starsieve.compiled import bare_kernel, hot_step, step
 from starsieve.trees.instructions import lowest_bit, prefetch
 from starsieve.trees.ranks import Ranks
 from starsieve.trees.records import (
@@ -38,23 +38,7 @@ SMALLEST_FRAGMENT = 1e-3
 ONE = np.uint64(1)
 
 
-def kernel(function: Function) -> Function:
-    """Compile without counting references, which would cost more than a small node's search."""
-    return _compile(function, _nrt=False, no_cfunc_wrapper=True)
-
-
-def step(function: Function, inline: bool = False) -> Function:
-    """A kernel that only kernels call. Its bridge to Python would double the time to compile."""
-    bridges = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return _compile(function, _nrt=False, forceinline=inline, **bridges)
-
-
-def hot_step(function: Function) -> Function:
-    """A step taken for every column at every node. A call would copy each array's description."""
-    return step(function, inline=True)
-
-
-@kernel
+@bare_kernel
 def grow_tree(
     ranks: Ranks,
     rules: Rules,
@@ -106,7 +90,7 @@ def grow_tree(
     return n_nodes, n_levels
 
 
-@kernel
+@bare_kernel
 def split_every_column(
     ranks: Ranks, rules: Rules, bench: Bench, rows: Integers, weights: Floats, splits: Grown
 ) -> None:

@@ -1,0 +1,61 @@
+"""Run partitions in local processes.
+
+The period search returns to Python many times a star, so threads would queue for the GIL.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+from starsieve.curves.partition import Partition
+from starsieve.errors import StarsieveError
+from starsieve.survey.tasks import Result, Task, process
+
+_task: Task
+
+
+def in_processes(task: Task, partitions: Iterator[Partition], jobs: int) -> Iterator[Result]:
+    """Yield results in order."""
+    context = multiprocessing.get_context("spawn")  # a fork would copy Polars' locks, held
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (task,))
+    pending: deque[Future[Result]] = deque()
+    try:
+        for _ in range(jobs):
+            pool.submit(os.getpid)
+        # While the workers start, this fills the cache of kernels, so that only one compiles.
+        yield process(task, next(partitions), n_jobs=1)
+        for partition in partitions:
+            pending.append(pool.submit(_work, partition))
+            if len(pending) > 3 * jobs:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise StarsieveError(
+            "A worker process died, perhaps for lack of memory. "
+            "Run again with --resume and fewer --jobs."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(task: Task) -> None:
+    global _task
+    _task = task
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(partition: Partition) -> Result:
+    return process(_task, partition, n_jobs=1)
