@@ -81,8 +81,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     manifest = {
         "format_version": FORMAT_VERSION,
         "written_by": f"starsieve {__version__}",
-        **{name: getattr(model, name) for name in _PLAIN_FIELDS},
-        **{name: _pack(getattr(model, name), arrays) for name in _PACKED_FIELDS},
+        **_contents(model, arrays),
     }
     if sum(array.nbytes for array in arrays) > MOST_UNPACKED_BYTES:
         raise StarsieveError(f"{path}: the model is over 2 GiB. Use fewer trees, or limit depth.")
@@ -95,6 +94,18 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
             np.save(content, array, allow_pickle=False)
             member = zipfile.ZipInfo(f"arrays/{number}.npy")
             archive.writestr(member, content.getbuffer(), zipfile.ZIP_DEFLATED)
+
+
+def model_bytes(model: Model) -> bytes:
+    """What the model's file would hold, less all that depends on a release or a library."""
+    arrays: list[Array] = []
+    text = json.dumps(_contents(model, arrays), default=_as_json)
+    return b"".join([text.encode(), *(array.tobytes() for array in arrays)])
+
+
+def _contents(model: Model, arrays: list[Array]) -> dict[str, Any]:
+    plain = {name: getattr(model, name) for name in _PLAIN_FIELDS}
+    return plain | {name: _pack(getattr(model, name), arrays) for name in _PACKED_FIELDS}
 
 
 @cache

@@ -23,7 +23,7 @@ from starsieve.survey.tasks import Result
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 1  # covers these tables, and where the input is cut, since partitions are only counted
 _AFRESH = "Run without --resume to start afresh."
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import polars as pl
 
-from starsieve import __version__
 from starsieve.curves import LightCurves
 from starsieve.curves.partition import Partition
 from starsieve.curves.planning import plan
@@ -110,9 +109,4 @@ class Run:
 
     def _settings(self) -> dict[str, object]:
         columns = ",".join(map("=".join, self.request.columns)) or None
-        return {
-            "the version of starsieve": __version__,
-            **self.task.settings(),
-            "--band": self.request.band,
-            "--columns": columns,
-        }
+        return {**self.task.settings(), "--band": self.request.band, "--columns": columns}

@@ -1,8 +1,6 @@
 """What a run does to each partition. A task is plain data, so it can travel to a worker."""
 
 import hashlib
-import io
-import pickle
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -13,6 +11,7 @@ from starsieve.curves.partition import Partition
 from starsieve.curves.tally import Tally
 from starsieve.features import extract_frame
 from starsieve.model import Model
+from starsieve.model.file import model_bytes
 from starsieve.model.metadata import known_periods, pass_through
 from starsieve.period import find_periods
 
@@ -110,11 +109,5 @@ class FindPeriods:
 def _digest(value: Model | pl.DataFrame | None) -> str | None:
     if value is None:
         return None
-    content = io.BytesIO()
-    if isinstance(value, pl.DataFrame):
-        value.write_ndjson(content)
-    else:
-        pickler = pickle.Pickler(content, protocol=4)
-        pickler.fast = True  # no memo, so that the bytes depend on the values alone
-        pickler.dump(value)
-    return "sha256:" + hashlib.sha256(content.getbuffer()).hexdigest()
+    content = model_bytes(value) if isinstance(value, Model) else value.write_ndjson().encode()
+    return "sha256:" + hashlib.sha256(content).hexdigest()
