@@ -86,16 +86,17 @@ def test_bad_files_get_a_status_and_the_others_go_on(tmp_path):
         "h.dat.gz": (gzip.compress(rows(CURVE).encode())[:-30], "cut off"),
         "i.csv": ("time,mag\n", "too few points"),
         "j.dat": (rows(CURVE), "ok"),
+        "k.txt": ("@RELATION iris\n@attribute a real\n@data\n1\n", "table of features"),
     }
     for name, (content, _) in files.items():
         write(tmp_path / name, content)
     write(tmp_path / "README", "Light curves.")
     write(tmp_path / "truth.csv", "id,label\na,CEP\n")
     curves = read_curves(tmp_path)
-    assert curves.ids == list("abcdefghij")
+    assert curves.ids == list("abcdefghijk")
     for status, (_, cause) in zip(curves.status, files.values(), strict=True):
         assert cause in status
-    assert curves.unread.tolist() == [False, *[True] * 7, False, False]
+    assert curves.unread.tolist() == [False, *[True] * 7, False, False, True]
 
 
 def test_equal_names_in_different_folders_stay_different_stars(tmp_path):

@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -34,8 +33,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in COMMANDS:
-    if find_spec(f"starsieve.cli.{_name}"):
-        app.command(_name)(import_module(f"starsieve.cli.{_name}").command)
+    app.command(_name)(import_module(f"starsieve.cli.{_name}").command)
 
 
 def _show_version(asked: bool) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.arrays import Array, Floats, Integers, Mask
-from starsieve.compiled import inlined, kernel
+from starsieve.compiled import bare_kernel, hot_step, step
 from starsieve.curves.formats.detector import channels_of
 from starsieve.curves.formats.sheet import Sheet
 from starsieve.curves.request import Request
@@ -88,7 +88,7 @@ def parse_plain(
     return time, value, error, offsets, np.diff(offsets) > 0
 
 
-@kernel
+@bare_kernel
 def _parse(
     text: Array, ends: Integers, layouts: Integers, columns: Floats, offsets: Integers, row: Floats
 ) -> None:
@@ -127,12 +127,12 @@ def _parse(
         offsets[file + 1] = n_rows if at == end else offsets[file]
 
 
-@kernel
+@hot_step
 def _is_blank(byte: int) -> bool:
     return (byte == _SPACE) | (byte == _TAB) | (byte == _RETURN)
 
 
-@inlined
+@hot_step
 def _number(text: Array, start: int) -> tuple[float, int]:
     """The correctly rounded number at `start`, and its end. That is -1 for a refusal."""
     first = text[np.uint64(start)]
@@ -155,7 +155,7 @@ def _number(text: Array, start: int) -> tuple[float, int]:
     return -number if first == _MINUS else number, at
 
 
-@kernel
+@step
 def _unusual_number(
     text: Array, begin: int, at: int, mantissa: int, n_digits: int, scale: int
 ) -> tuple[float, int]:
@@ -184,7 +184,7 @@ def _unusual_number(
     return number, at if is_sure else -1
 
 
-@kernel
+@step
 def _long_quotient(mantissa: int, power: float) -> tuple[float, bool]:
     """Divide in twice the precision (Dekker 1971). Unsure only next to a tie in the rounding."""
     low = mantissa & 0x7FF
@@ -198,7 +198,7 @@ def _long_quotient(mantissa: int, power: float) -> tuple[float, bool]:
     return number, number == quotient + correction * (1 - 1e-13)
 
 
-@kernel
+@step
 def _halves(number: float) -> tuple[float, float]:
     """Two numbers of 26 bits whose sum is `number`, so that their products are exact."""
     scaled = number * (2.0**27 + 1)
