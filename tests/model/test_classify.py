@@ -84,6 +84,7 @@ def test_bad_stars_get_a_status_and_the_rest_go_on(period):
 def test_a_period_is_sought_only_in_doubt():
     never, auto, always = (classify(period=when) for when in ("never", "auto", "always"))
     doubtful = never["probability"] < starsieve.load_model().cascade.threshold
+    doubtful |= never["novelty"] > 0.5
     assert 0 < doubtful.sum() < len(auto)
     assert (never["period"].count(), always["period"].count()) == (0, len(always))
     assert auto.filter(doubtful).equals(always.filter(doubtful))

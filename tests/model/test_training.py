@@ -56,6 +56,15 @@ def test_a_cascade_uses_the_period_where_nothing_else_tells():
     assert scores["never"] < 0.75 < 0.9 < scores["auto"]
 
 
+def test_a_star_unlike_the_training_stars_is_searched_however_sure_the_first_stage():
+    model = starsieve.train(CURVES, LABELS, replace(QUICK, features="fast,period"))
+    model = replace(model, predictor=replace(model.cascade, threshold=0.0))
+    time = np.sort(np.random.default_rng(0).uniform(0, 1500, 200))
+    flares = LightCurves.from_arrays([(time, 9 - 4 * np.exp(-(time % 7) * 2))])
+    assert model.classify(flares)["period"].to_list() == [pytest.approx(7, rel=0.01)]
+    assert model.classify(CURVES)["period"].count() < len(CURVES) / 4
+
+
 def test_metadata_columns_are_features():
     metadata = pl.DataFrame({"id": CURVES.ids, "colour": np.arange(36) % 2 * 1.5})
     recipe = Recipe("robust", classifier="cart", metadata_features=["colour"])

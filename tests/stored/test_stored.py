@@ -17,7 +17,7 @@ from polars.testing import assert_frame_equal
 import starsieve
 
 V1 = Path(__file__).with_name("v1")
-ANSWERS = pl.read_csv(V1 / "answers.csv")
+ANSWERS = pl.read_csv(V1 / "answers.csv", schema_overrides={"id": pl.String})
 
 
 def assert_stored_answers(results, name):

@@ -78,7 +78,7 @@ def _period_policy(model: Model) -> str:
     if model.cascade is None:
         return "not used" if model.kind == "curves" else ""
     policy = f"sought where the period-free stage is less sure than {model.cascade.threshold:.3f}"
-    return policy + (", and for stars that look like noise" if model.finds_noise else "")
+    return f"{policy}, and for novel stars" + (" and apparent noise" if model.finds_noise else "")
 
 
 def _pairs(values: dict[str, Any], separator: str = ", ") -> str:

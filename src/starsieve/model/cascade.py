@@ -13,9 +13,17 @@ from starsieve.model import noise
 from starsieve.model.canonical import canonical
 from starsieve.model.metadata import known_periods, numbers
 from starsieve.model.verdicts import NOT_VARIABLE, Verdicts
+from starsieve.predictors.delegating import Delegation
 
 if TYPE_CHECKING:
     from starsieve.model.model import Model
+
+UNFAMILIAR = 0.5  # novelty above which the period-free stage is not believed, however sure it is
+
+
+def needs_period(cascade: Delegation, probabilities: Floats, novelty: Floats) -> Mask:
+    """Which of the period-free stage's answers go on to the full one."""
+    return cascade.doubtful(probabilities) | (novelty > UNFAMILIAR)
 
 
 def judge_curves(
@@ -47,7 +55,9 @@ def judge_curves(
         quiet = noise.looks_quiet(features, curves.n_points) & ~has_period
     needed = quiet
     if cascade := model.cascade:
-        doubtful = cascade.doubtful(verdicts.probabilities) & (when == "auto")
+        doubtful = needs_period(cascade, verdicts.probabilities, verdicts.novelty) & (
+            when == "auto"
+        )
         needed = quiet | doubtful | has_period | (when == "always")
     if (needed := needed & usable).any():
         folded = extract(curves.take(needed), PERIODIC, n_jobs, periods[needed])

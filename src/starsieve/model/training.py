@@ -24,8 +24,12 @@ from starsieve.predictors.columns import OnColumns
 def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None) -> Model:
     """Train the recipe's estimator, or the one given in its place."""
     model = fit_to_score(examples, recipe, estimator=estimator)
-    if examples.kind == "table":
+    if examples.kind == "table" or model.familiarity:
         return model
+    return _with_familiarity(model, examples, recipe)
+
+
+def _with_familiarity(model: Model, examples: Examples, recipe: Recipe) -> Model:
     data, names = _training_data(examples, recipe), examples.table.feature_names
     columns = np.array([names.index(name) for name in model.feature_names])
     seen = (columns[model.period_free_columns], columns)[: len(model.stages)]
@@ -36,7 +40,7 @@ def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None)
 def fit_to_score(
     examples: Examples, recipe: Recipe, period: str = "auto", estimator: Classifier | None = None
 ) -> Model:
-    """Only what scoring rows of features needs: no novelty, and no stage that `period` skips."""
+    """Only what scoring rows of features needs: novelty if it steers, no stage that is skipped."""
     check_classes(examples.labels)
     table, data = examples.table, _training_data(examples, recipe)
     costs = _cost_matrix(recipe, examples.classes)
@@ -51,7 +55,7 @@ def fit_to_score(
     names = [table.feature_names[column] for column in columns]
     importances = getattr(estimator, "feature_importances_", None)
     counts = np.bincount(data.y[data.scored], minlength=data.n_classes)
-    return Model(
+    model = Model(
         kind=examples.kind,
         classes=examples.classes,
         feature_names=names,
@@ -72,6 +76,7 @@ def fit_to_score(
             **getattr(estimator, "summary_", {}),
         },
     )
+    return _with_familiarity(model, examples, recipe) if model.cascade else model
 
 
 def make_estimator(

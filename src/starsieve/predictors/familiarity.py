@@ -11,8 +11,8 @@ from starsieve.predictors.base import PlainData
 from starsieve.predictors.ranks import RankScale
 
 N_NEIGHBOURS = 3
-DOUBT_FLOOR, DOUBT_WEIGHT = 0.01, 0.9
-MIDPOINT, SOFTNESS = 4.0, 1.5  # of the logistic curve from the summed evidence to the novelty
+DOUBT_FLOOR, DOUBT_WEIGHT = 0.01, 1.4
+MIDPOINT, SOFTNESS = 5.0, 1.5  # of the logistic curve from the summed evidence to the novelty
 
 
 @dataclass(frozen=True, eq=False)
