@@ -49,6 +49,7 @@ def prepare(work, n_files):
     (work / "stars").mkdir()
     for number in range(n_files):
         (work / f"stars/{number:07d}.dat").write_bytes(contents[number % len(contents)])
+    os.sync()  # or the first run would share the machine with the writing
     curves = read_curves(ARCHIVE)
     labels = dict(pl.read_csv(ARCHIVE.with_name("ogle3.labels.csv"))["id", "label"].rows())
     X = light_curve_features([curves.curve(star) for star in range(len(curves))])

@@ -53,6 +53,7 @@ def made(work, suffix, copies):
     path = work / f"copies{copies}{suffix}"
     with ProcessPoolExecutor(1) as pool:
         pool.submit(write_input, path, copies).result()
+    os.sync()  # or the first run would share the machine with the writing
     return path
 
 
@@ -66,11 +67,16 @@ def measure(inputs, *options):
     return time.perf_counter() - start, usage.ru_maxrss / (1024 if sys.platform == "linux" else 1e6)
 
 
+def best_of_two(inputs, *options):
+    """The first run also brings the input into the page cache."""
+    return min(measure(inputs, *options) for _ in range(2))
+
+
 def growth(work, copies):
     rows = []
     for name, suffix in (("Parquet", ".parquet"), ("folder", ""), (".tar.gz", ".tar.gz")):
         (few_s, few_mb), (many_s, many_mb) = (
-            measure(made(work, suffix, n), "--period", "never") for n in (copies, 10 * copies)
+            best_of_two(made(work, suffix, n), "--period", "never") for n in (copies, 10 * copies)
         )
         seconds = f"{few_s:.1f} → {many_s:.1f} ({many_s / few_s:.1f} times)"
         rows.append([name, seconds, f"{few_mb:.0f} → {many_mb:.0f} ({many_mb / few_mb:.2f} times)"])
@@ -80,9 +86,9 @@ def growth(work, copies):
 def cores(work, copies):
     rows = []
     cases = [(".parquet", 10 * copies, "never"), ("", 10 * copies, "never")]
-    for suffix, n, period in [*cases, (".parquet", max(copies // 8, 1), "always")]:
+    for suffix, n, period in [*cases, (".parquet", max(copies // 2, 1), "always")]:
         inputs = made(work, suffix, n)
-        one, two = (measure(inputs, "--period", period, "--jobs", jobs)[0] for jobs in "12")
+        one, two = (best_of_two(inputs, "--period", period, "--jobs", jobs)[0] for jobs in "12")
         name = f"{n * N_STARS:,} stars, {suffix or 'folder'}, --period {period}"
         rows.append([name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"])
     print_table(["input", "one core, s", "two cores, s", "ratio"], rows)
@@ -107,7 +113,7 @@ def cluster():
 
 
 def dask(work, copies):
-    inputs, output = made(work, ".parquet", max(copies // 2, 1)), work / "out.csv"
+    inputs, output = made(work, ".parquet", copies), work / "out.csv"
     local, expected = measure(inputs, "--period", "always", "--jobs", "2")[0], output.read_bytes()
     with cluster() as address:
         remote = measure(inputs, "--period", "always", "--scheduler", address)[0]
