@@ -4,6 +4,8 @@ Import it before NumPy, so that the thread limits hold.
 """
 
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -23,6 +25,18 @@ def best_time(function, repeats=5):
         function()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def time_and_memory(*arguments):
+    """Seconds and peak megabytes of one starsieve command."""
+    command = [sys.executable, "-m", "starsieve", *map(str, arguments), "--quiet"]
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(command)} failed")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - start, peak_bytes / 1e6
 
 
 def print_table(header, rows):

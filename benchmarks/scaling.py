@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
-from harness import SHARED, print_table
+from harness import SHARED, print_table, time_and_memory
 
 CATALINA = SHARED / "data/curves/catalina.parquet"
 N_STARS = 5385
@@ -58,13 +58,7 @@ def made(work, suffix, copies):
 
 
 def measure(inputs, *options):
-    """Seconds and peak megabytes of one command."""
-    start = time.perf_counter()
-    process = subprocess.Popen([*STARSIEVE, inputs, "-o", inputs.parent / "out.csv", *options])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"classify {inputs} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (1024 if sys.platform == "linux" else 1e6)
+    return time_and_memory("classify", inputs, "-o", inputs.parent / "out.csv", *options)
 
 
 def best_of_two(inputs, *options):

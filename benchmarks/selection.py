@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import SHARED, best_time, print_table
+from harness import SHARED, best_time, print_table, time_and_memory
 
 # isort: split
 import numpy as np
@@ -93,14 +93,10 @@ def memory():
     dorothea = SHARED / "data/tables/nips2003/dorothea_train.data.gz"
     rows = []
     for method in ("infogain", "fcbf", "cmim", "mrmr", "jmi", "forest-gini"):
-        command = [sys.executable, "-m", "starsieve", "select", dorothea, "--method", method, "-q"]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)  # compiles, if it must
-        start = time.perf_counter()
-        child = subprocess.Popen([*command, "--jobs", "1"], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        rows.append([method, f"{time.perf_counter() - start:.1f} s", f"{peak:.0f} MB"])
+        command = ["select", dorothea, "--method", method, "--jobs", "1"]
+        time_and_memory(*command)  # compiles, if it must
+        seconds, megabytes = time_and_memory(*command)
+        rows.append([method, f"{seconds:.1f} s", f"{megabytes:.0f} MB"])
     print_table(["select on dorothea, 800 x 100,000", "whole command", "peak memory"], rows)
 
 
