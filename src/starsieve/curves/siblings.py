@@ -19,22 +19,20 @@ def one_band_a_star(files: Iterable[File], band: str | None) -> Iterator[tuple[S
     wanted = {band, band.upper(), band.lower()} if band else {_OGLE_BAND}
     served: set[int] = set()
     waiting: dict[int, tuple[int, str, File]] = {}
-    for file in files:
-        for source in sources_in(file):
-            name = parse_name(source.name)
-            if not name.band:
-                yield source, name
-                continue
-            star = hash((name.folder, name.star))  # a fraction of the memory of the names
-            if name.band in wanted:
-                served.add(star)
-                waiting.pop(star, None)
-                yield source, name
-            elif star not in served and source.size >= waiting.get(star, (0,))[0]:
-                waiting[star] = source.size, source.name, file
+    for file, source in sources_in(files):
+        name = parse_name(source.name)
+        if not name.band:
+            yield source, name
+            continue
+        star = hash((name.folder, name.star))  # a fraction of the memory of the names
+        if name.band in wanted:
+            served.add(star)
+            waiting.pop(star, None)
+            yield source, name
+        elif star not in served and source.size >= waiting.get(star, (0,))[0]:
+            waiting[star] = source.size, source.name, file
     del served
     names = {name for _, name, _ in waiting.values()}
-    for file in dict.fromkeys(file for _, _, file in waiting.values()):
-        for source in sources_in(file):
-            if source.name in names:
-                yield source, parse_name(source.name)
+    for _, source in sources_in(dict.fromkeys(file for _, _, file in waiting.values())):
+        if source.name in names:
+            yield source, parse_name(source.name)

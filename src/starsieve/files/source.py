@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import os
 import tarfile
 import zipfile
 import zlib
@@ -28,7 +27,6 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 COMPRESSED = tuple(_DECOMPRESSORS)
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.ReadError, zipfile.BadZipFile)
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 @dataclass(slots=True)
@@ -45,20 +43,6 @@ class Source:
     data: bytes | None = None
     problem: str | None = None
     spool: IO[bytes] | None = None
-
-    @classmethod
-    def from_disk(cls, path: str, size: int) -> "Source":
-        if size > SMALL_BYTES:
-            return cls(path, size, path)
-        try:
-            descriptor = os.open(path, _READ_ONLY)
-            try:
-                data = os.read(descriptor, size + 1)
-            finally:
-                os.close(descriptor)
-        except OSError as error:
-            return cls(path, problem=_cause(error))
-        return cls(path, size, path, data if len(data) == size else None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another machine reads a file for itself."""

@@ -7,12 +7,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import IO
 
 from starsieve.errors import StarsieveError
 from starsieve.files import tar
 from starsieve.files.listing import File, Inputs, list_files
+from starsieve.files.read_ahead import read_ahead
 from starsieve.files.source import MAX_UNPACKED_BYTES, SMALL_BYTES, Source, cause_of, too_large
 
 __all__ = ["Inputs", "Source", "sources_in", "walk"]
@@ -28,12 +28,12 @@ def walk(inputs: Inputs) -> Iterator[Source]:
 
     A file that cannot be read is yielded too, and raises its error when it is read.
     """
-    return chain.from_iterable(map(sources_in, list_files(inputs)))
+    return (source for _, source in sources_in(list_files(inputs)))
 
 
-def sources_in(file: File) -> Iterable[Source]:
-    """The file itself, or its members."""
-    return _unpacked(Source.from_disk(file.path, file.size), 0)
+def sources_in(files: Iterable[File]) -> Iterator[tuple[File, Source]]:
+    """Each file with itself, or with each of its members."""
+    return ((file, source) for file, whole in read_ahead(files) for source in _unpacked(whole, 0))
 
 
 def _unpacked(source: Source, depth: int) -> Iterable[Source]:
