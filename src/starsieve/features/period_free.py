@@ -41,15 +41,15 @@ def _compute_block(
 ) -> Floats:
     time, value, offsets = curves.time, curves.value, curves.offsets
     values = np.empty((len(stars), counts.max()))
-    # Single precision sorts several times faster, and is ample for a difference.
-    steps, n_steps = np.empty_like(values, np.float32), np.empty_like(counts)
     statistics.pad_values(value, offsets, stars, values)
-    statistics.pad_steps(time, value, offsets, stars, steps, n_steps)
     values.sort()
-    steps.sort()
+    # Single precision sorts twice as fast, and is ample for a difference.
+    squares = np.empty((len(stars), 2, counts.max()), np.float32)
+    statistics.pad_squares(time, value, offsets, stars, values, squares)
+    squares.sort()
 
     robust = np.empty((len(stars), len(ROBUST)))
-    statistics.robust(values, counts, steps.astype(float), n_steps, robust)
+    statistics.robust(values, counts, squares, robust)
     if robust_only:
         return robust
     distribution = np.empty((len(stars), len(statistics.DISTRIBUTION)))

@@ -1,8 +1,12 @@
 """Kernels for the statistics of magnitudes in time order. docs/features.md gives the formulas."""
 
 import math
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from starsieve.arrays import Floats, Integers
 from starsieve.compiled import kernel, vector_kernel
@@ -26,6 +30,7 @@ SEQUENCE = (
 CLIP = 3.0  # in scatters
 CLOSE_LAGS = 4  # pairs up to this many points apart are all used; beyond, the lags double
 NEIGHBOUR = 0.04  # weight of a pair in the next bin; it fills empty bins and steadies thin ones
+LANES = 8  # successive pairs add to different cells, so that none waits for the one before
 
 
 @vector_kernel
@@ -35,7 +40,8 @@ def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
     running = lowest = highest = 0.0
     for i in range(n):
         running += z[i]
-        lowest, highest = min(lowest, running), max(highest, running)
+        lowest = running if running < lowest else lowest
+        highest = running if running > highest else highest
     out[0] = (highest - lowest) / n
 
     first = second = mixed = 0.0
@@ -65,37 +71,52 @@ def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
     out[5] = fourths * pairs / squares**2 - 3 if squares else 0.0
 
 
+def _add_step_code(_: Any, cells: Any, place: Any, step: Any) -> Any:
+    """Add 1, |step|, step |step| and step² to four cells as one vector. Numba would add each."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        four = ir.VectorType(ir.DoubleType(), 4)
+        picks, masks = (ir.VectorType(ir.IntType(bits), 4) for bits in (32, 64))
+        one_step = builder.insert_element(four(None), arguments[2], ir.IntType(32)(0))
+        steps = builder.shuffle_vector(one_step, four(None), picks([0, 0, 0, 0]))
+        unsigned = builder.and_(builder.bitcast(steps, masks), masks([2**63 - 1] * 3 + [-1]))
+        ones = four([1.0] * 4)
+        left = builder.shuffle_vector(steps, ones, picks([4, 5, 2, 3]))
+        right = builder.shuffle_vector(builder.bitcast(unsigned, four), ones, picks([4, 1, 2, 3]))
+        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        cell = builder.bitcast(builder.gep(start, [arguments[1]]), four.as_pointer())
+        total = builder.fadd(builder.load(cell, align=8), builder.fmul(left, right))
+        builder.store(total, cell, align=8)
+
+    return types.void(cells, place, step), generate
+
+
+_add_step: Any = intrinsic(_add_step_code)
+
+
 @vector_kernel
-def _bin_pairs(t: Floats, z: Floats, work: Floats, sums: Floats) -> None:
-    """Sum 1, |step|, step |step| and step² by bin. The last row takes pairs at the same time."""
-    gaps, steps = work[0], work[1]
-    bins = gaps.view(np.int64)
-    sums[:] = 0.0
+def _bin_pairs(t: Floats, z: Floats, work: Floats, cells: Floats, sums: Floats) -> None:
+    """Sum 1, |step|, step |step| and step² by bin. Spare cells take pairs at the same time."""
+    places, steps = work[0].view(np.int64), work[1]
+    cells[:] = 0.0
     lag = 1
     while lag < len(z):
         later_t, later_z, n_pairs = t[lag:], z[lag:], len(z) - lag
         for i in range(n_pairs):
-            gaps[i] = (later_t[i] - t[i]) * math.sqrt(2.0)
+            # A float's exponent is its base-2 logarithm, at no cost.
+            bits: Any = np.float64((later_t[i] - t[i]) * math.sqrt(2.0)).view(np.int64)
+            b = min(max((bits >> 52) - 1023 - SHORTEST, 0), N_BINS - 1) if bits else N_BINS
+            places[i] = 4 * (b * LANES + (i & LANES - 1))
             steps[i] = later_z[i] - z[i]
-        lowest, highest = N_BINS, 0
-        for i in range(n_pairs):  # a float's exponent is its base-2 logarithm, at no cost
-            position = min(max((bins[i] >> 52) - 1023 - SHORTEST, 0), N_BINS - 1)
-            bins[i] = position = position if bins[i] else N_BINS
-            lowest, highest = min(lowest, position), max(highest, position)
-        # A SIMD pass for each of a few bins is faster than scattering the pairs one by one.
-        for b in range(lowest, highest + 1):
-            count = size = signed = square = 0.0
-            for i in range(n_pairs):
-                step = steps[i] if bins[i] == b else 0.0
-                count += 1.0 if bins[i] == b else 0.0
-                size += abs(step)
-                signed += step * abs(step)
-                square += step * step
-            sums[b, 0] += count
-            sums[b, 1] += size
-            sums[b, 2] += signed
-            sums[b, 3] += square
+        for i in range(n_pairs):
+            _add_step(cells, places[i], steps[i])
         lag = lag + 1 if lag < CLOSE_LAGS else 2 * lag
+    for b in range(N_BINS):
+        for column in range(4):
+            total = 0.0
+            for lane in range(LANES):
+                total += cells[b, lane, column]
+            sums[b, column] = total
 
 
 @kernel
@@ -139,13 +160,14 @@ def sequence(
     for star in stars:
         longest = max(longest, offsets[star + 1] - offsets[star])
     standardised, work = np.empty(longest), np.empty((2, longest))
-    sums, shared = np.empty((N_BINS + 1, 4)), np.empty((N_BINS, 4))
+    cells = np.empty((N_BINS + 1, LANES, 4))
+    sums, shared = np.empty((N_BINS, 4)), np.empty((N_BINS, 4))
     for row, star in enumerate(stars):
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
         z = standardised[: len(m)]
         _standardise(m, medians[row], scatters[row], z)
         _order_statistics(t, z, out[row])
-        _bin_pairs(t, z, work, sums)
+        _bin_pairs(t, z, work, cells, sums)
         _share_with_neighbours(sums, shared)
         for b in range(N_BINS):
             out[row, 6 + b] = shared[b, 1] / shared[b, 0] if shared[b, 0] else 0.0

@@ -57,7 +57,9 @@ def extract(
     if not set(names).isdisjoint(PERIODIC):
         groups.append(periodic.compute(curves, periods, n_jobs))
         computed += PERIODIC
-    X = np.hstack(groups).take([computed.index(name) for name in names], axis=1)
+    X = np.hstack(groups)
+    if names != computed:
+        X = X.take([computed.index(name) for name in names], axis=1)
     return Table(X, names, list(curves.ids))
 
 

@@ -46,24 +46,28 @@ def pad_values(value: Floats, offsets: Integers, stars: Integers, rows: Floats) 
     """Copy each star's magnitudes into a row, with infinity after them."""
     for row, star in enumerate(stars):
         magnitudes = value[offsets[star] : offsets[star + 1]]
+        padded = rows[row]
         for i in range(len(magnitudes)):
-            rows[row, i] = magnitudes[i]
-        rows[row, len(magnitudes) :] = np.inf
+            padded[i] = magnitudes[i]
+        padded[len(magnitudes) :] = np.inf
 
 
 @kernel
-def pad_steps(
-    time: Floats, value: Floats, offsets: Integers, stars: Integers, rows: Floats, counts: Integers
+def pad_squares(
+    time: Floats, value: Floats, offsets: Integers, stars: Integers, values: Floats, rows: Floats
 ) -> None:
-    """Likewise the squared steps between successive points at different times, and count them."""
+    """Two such rows a star: its squared steps, and its squared distances from its centre."""
     for row, star in enumerate(stars):
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
-        count = 0
-        for i in range(len(t) - 1):
-            rows[row, count] = (m[i + 1] - m[i]) ** 2
-            count += t[i + 1] > t[i]
-        rows[row, count:] = np.inf
-        counts[row] = count
+        steps, distances = rows[row, 0], rows[row, 1]
+        for i in range(len(m) - 1):
+            square = (m[i + 1] - m[i]) ** 2
+            steps[i] = square if t[i + 1] > t[i] else np.inf
+        centre = _huber(values[row, : len(m)])
+        for i in range(len(m)):
+            distances[i] = (m[i] - centre) ** 2
+        steps[len(m) - 1 :] = np.inf
+        distances[len(m) :] = np.inf
 
 
 @inlined
@@ -114,15 +118,12 @@ def _huber(ordered: Floats) -> float:
 
 
 @kernel
-def _sorted_squares(ordered: Floats, centre: float, squares: Floats) -> None:
-    """Squared distances from `centre`, merged from the two ends, largest first."""
-    left, right = 0, len(ordered) - 1
-    for slot in range(len(ordered) - 1, -1, -1):
-        below, above = centre - ordered[left], ordered[right] - centre
-        from_left = below > above
-        squares[slot] = max(below, above) ** 2
-        left += from_left
-        right -= 1 - from_left
+def _huber_of_padded(row: Floats, widened: Floats) -> float:
+    count = 0
+    for i in range(len(row)):
+        widened[i] = row[i]
+        count += row[i] < np.inf
+    return _huber(widened[:count]) if count else 0.0
 
 
 @kernel
@@ -132,8 +133,8 @@ def _asymmetry(ordered: Floats, low: float, middle: float, high: float) -> float
 
 
 @kernel
-def robust(values: Floats, counts: Integers, steps: Floats, n_steps: Integers, out: Floats) -> None:
-    squares = np.empty(values.shape[1])
+def robust(values: Floats, counts: Integers, squares: Floats, out: Floats) -> None:
+    widened = np.empty(values.shape[1])
     for row in range(len(counts)):
         ordered = values[row, : counts[row]]
         out[row, 0] = median = _quantile(ordered, 0.5)
@@ -141,21 +142,21 @@ def robust(values: Floats, counts: Integers, steps: Floats, n_steps: Integers, o
         out[row, 2] = _asymmetry(ordered, 1 / 8, 1 / 2, 7 / 8)
         out[row, 3] = -_asymmetry(ordered, 1 / 16, 1 / 4, 7 / 16)
         out[row, 4] = _asymmetry(ordered, 9 / 16, 3 / 4, 15 / 16)
-        _sorted_squares(ordered, _huber(ordered), squares)
-        jumps = _huber(steps[row, : n_steps[row]]) if n_steps[row] else 0.0
-        out[row, 5] = _ratio(jumps, 2 * _huber(squares[: counts[row]]))
+        jumps = _huber_of_padded(squares[row, 0], widened)
+        out[row, 5] = _ratio(jumps, 2 * _huber_of_padded(squares[row, 1], widened))
 
 
 @kernel
 def _best_split(ordered: Floats, low: float, high: float, mean: float) -> tuple[float, float]:
     """Otsu's split of the clipped values: the variance it explains, and the share below it."""
     n = len(ordered)
-    best, best_size, running = 0.0, 1, 0.0
+    best, best_size, to_beat, running = 0.0, 1, 0.0, 0.0
     for size in range(1, n):
         running += min(max(ordered[size - 1], low), high) - mean
         between = running * running / (size * (n - size))
-        if between > best * (1 + 1e-9):  # rounding must not choose between equal splits
+        if between > to_beat:
             best, best_size = between, size
+            to_beat = between * (1 + 1e-9)  # rounding must not choose between equal splits
     return best, best_size / n
 
 
@@ -190,7 +191,8 @@ def _against_errors(
         total += weight[i]
     mean, variance, skewness, _ = _moments(m, weight, low, high)
     for i in range(n):
-        absolute += abs(min(max(m[i], low), high) - mean) * math.sqrt(weight[i])
+        root_weight = weight[i] * error[i] if has_errors else 1.0
+        absolute += abs(min(max(m[i], low), high) - mean) * root_weight
     out[0] = math.sqrt(variance)
     out[1] = skewness
     out[2] = _ratio(absolute, math.sqrt(n * variance * total))
