@@ -77,6 +77,16 @@ def test_units_are_left_out_and_lookalikes_pointed_out(saved, caplog):
     assert "'RR Lyr' and 'rr lyr' count as different" in caplog.text
 
 
+@pytest.mark.parametrize("own_file", [False, True])
+def test_short_lookalikes_are_pointed_out_in_labels_but_not_in_genotypes(saved, caplog, own_file):
+    if own_file:
+        read_table(saved("id,snp\n1,AA\n2,Aa\n3,AA\n4,Aa\n"), saved("BE\nbe\nBE\nBE\n", "y.txt"))
+    else:
+        read_table(saved("id,snp,class\n1,AA,BE\n2,Aa,be\n3,AA,BE\n4,Aa,be\n"))
+    assert "'BE' and 'be' count as different" in caplog.text
+    assert "'Aa'" not in caplog.text
+
+
 def test_dates_are_no_features(saved):
     table = read_table(saved("a,day,at,class\n1,3.2.2024,2024-02-03T10:30,x\n2,,,y\n"))
     assert (table.feature_names, list(table.extras)) == (["a"], ["day", "at"])

@@ -88,12 +88,12 @@ def as_labels(cells: pl.Series) -> Array:
     return text.replace(_NO_LABEL, "").to_numpy().astype(str)
 
 
-def warn_of_lookalikes(names: Sequence[str], place: str) -> None:
+def warn_of_lookalikes(names: Sequence[str], place: str, shortest: int = 1) -> None:
     """Point out categories that differ by little more than letter case. They may be meant."""
     seen: dict[str, str] = {}
     for name in names:
         first = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().strip(" ."), name)
-        if first != name and len(name) > 2:
+        if first != name and len(name) >= shortest:
             log.warning(f"{place}: {first!r} and {name!r} count as different.")
             return
 

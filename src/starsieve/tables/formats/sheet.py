@@ -117,7 +117,8 @@ def samples_in_rows(sheet: Sheet, text_columns: Collection[str]) -> Table:
         else:
             cells = sheet.column(at).alias("")
             if not isinstance(cells.dtype, pl.Enum):
-                warn_of_lookalikes(levels, f"{sheet.file}, {name}")
+                # Genotypes such as Aa and AA would draw a warning for every column.
+                warn_of_lookalikes(levels, f"{sheet.file}, {name}", shortest=3)
                 cells = pl.Series(as_labels(cells)).cast(pl.Enum(levels), strict=False)
             sheet.numbers[:, at] = cells.to_physical().cast(pl.Float64).to_numpy()
             nominal[len(features)] = levels
