@@ -15,7 +15,7 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import SHARED, best_time, print_table
+from harness import SHARED, best_time, print_table, time_and_memory
 from peers import light_curve_features
 
 os.environ["POLARS_MAX_THREADS"] = "1"
@@ -64,7 +64,7 @@ def seconds(*arguments):
 
 
 def classify(inputs, period, output):
-    return seconds("-m", "starsieve", "classify", inputs, "--period", period, "-qj1", "-o", output)
+    return time_and_memory("classify", inputs, "--period", period, "-j1", "-o", output)[0]
 
 
 def read_bytes(paths):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -129,21 +129,3 @@ class Labelled:
         in_metadata = self.metadata is not None and self.group_column in self.metadata.columns
         file = self.metadata_file if in_metadata else self.labels_file
         return read_labels(file or self.metadata_file or self.inputs[0], ids, self.group_column)
-
-
-def load_table(
-    inputs: list[str],
-    labels: Path | None,
-    label_column: str | None,
-    as_: str | None = None,
-    features: str = "fast",
-    band: str | None = None,
-    columns: str | None = None,
-    transform: str | None = None,
-) -> Table:
-    """The labelled rows of a table, or the features of the labelled stars."""
-    from starsieve.model import Recipe
-
-    source = Labelled(inputs, labels, label_column, as_=as_, band=band, columns=columns)
-    examples = source.examples(Recipe(features, params={"augment": 0}, transform=transform))
-    return examples.table if source.kind == "table" else replace(examples.table, weights=None)

@@ -13,7 +13,7 @@ from starsieve.errors import StarsieveError, some_of
 from starsieve.evaluation.metrics import NO_CLASS, Evaluation
 from starsieve.model import Model, Recipe
 from starsieve.model.api import Labels, make_examples
-from starsieve.model.cascade import needs_period
+from starsieve.model.cascade import ask_stage, needs_period
 from starsieve.model.examples import Examples, class_codes, sort_classes
 from starsieve.model.matching import matched_columns
 from starsieve.model.model import check_period
@@ -108,8 +108,7 @@ def _predict_rows(model: Model, table: Table) -> tuple[Floats, Mask]:
     X = matched_columns(table, model.feature_names, model.levels)
     if (cascade := model.cascade) is None:
         return model.predictor.predict_proba(X), np.zeros(len(table), bool)
-    probabilities = cascade.first.predict_proba(X)
-    novelty = model.familiarity[0].novelty(X[:, model.period_free_columns], probabilities)
+    probabilities, novelty = ask_stage(model, 0, X)
     if (needed := needs_period(cascade, probabilities, novelty)).any():
         probabilities[needed] = cascade.second.predict_proba(X[needed])
     return probabilities, needed

@@ -40,8 +40,7 @@ def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
     running = lowest = highest = 0.0
     for i in range(n):
         running += z[i]
-        lowest = running if running < lowest else lowest
-        highest = running if running > highest else highest
+        lowest, highest = min(lowest, running), max(highest, running)
     out[0] = (highest - lowest) / n
 
     first = second = mixed = 0.0

@@ -56,7 +56,7 @@ def pad_values(value: Floats, offsets: Integers, stars: Integers, rows: Floats) 
 def pad_squares(
     time: Floats, value: Floats, offsets: Integers, stars: Integers, values: Floats, rows: Floats
 ) -> None:
-    """Two such rows a star: its squared steps, and its squared distances from its centre."""
+    """Two such rows a star: squared steps between different times, and from its Huber centre."""
     for row, star in enumerate(stars):
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
         steps, distances = rows[row, 0], rows[row, 1]

@@ -26,6 +26,13 @@ def needs_period(cascade: Delegation, probabilities: Floats, novelty: Floats) ->
     return cascade.doubtful(probabilities) | (novelty > UNFAMILIAR)
 
 
+def ask_stage(model: "Model", stage: int, X: Floats) -> tuple[Floats, Floats]:
+    """The probabilities and the novelty from the period-free stage (0) or the full one (1)."""
+    probabilities = model.stages[stage].predict_proba(X)
+    seen = X if stage else X[:, model.period_free_columns]
+    return probabilities, model.familiarity[stage].novelty(seen, probabilities)
+
+
 def judge_curves(
     model: "Model",
     curves: LightCurves,
@@ -55,10 +62,9 @@ def judge_curves(
         quiet = noise.looks_quiet(features, curves.n_points) & ~has_period
     needed = quiet
     if cascade := model.cascade:
-        doubtful = needs_period(cascade, verdicts.probabilities, verdicts.novelty) & (
-            when == "auto"
-        )
-        needed = quiet | doubtful | has_period | (when == "always")
+        needed = quiet | has_period | (when == "always")
+        if when == "auto":
+            needed |= needs_period(cascade, verdicts.probabilities, verdicts.novelty)
     if (needed := needed & usable).any():
         folded = extract(curves.take(needed), PERIODIC, n_jobs, periods[needed])
         for name, column in zip(PERIODIC, folded.X.T, strict=True):
@@ -78,10 +84,8 @@ def judge_curves(
 def _answer(
     model: "Model", stage: int, features: dict[str, Floats], stars: Mask, verdicts: Verdicts
 ) -> None:
-    """Let the period-free stage (0) or the full one (1) give these stars their probabilities."""
+    """Record one stage's answers for these stars."""
     if not stars.any():
         return
     X = np.array([features[name] for name in model.feature_names]).T[stars]
-    verdicts.probabilities[stars] = probabilities = model.stages[stage].predict_proba(X)
-    seen = X if stage else X[:, model.period_free_columns]
-    verdicts.novelty[stars] = model.familiarity[stage].novelty(seen, probabilities)
+    verdicts.probabilities[stars], verdicts.novelty[stars] = ask_stage(model, stage, X)

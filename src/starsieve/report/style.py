@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.atomic import atomic_path
 
-INK, MUTED, RULE, ACCENT, WARM = "#1d2433", "#667085", "#e4e7ec", "#2f5fc4", "#d9622b"
+INK, MUTED, ACCENT, WARM = "#1d2433", "#667085", "#2f5fc4", "#d9622b"
 PALETTE = (
     *(ACCENT, WARM, "#1f9e7a", "#c2408f", "#d9a400", "#4fb0dd"),
     *("#7a55c7", "#8a5a3c", "#7fa82e", "#55627a", "#ef8fa3", "#0f6470"),
