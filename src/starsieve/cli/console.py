@@ -16,6 +16,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
+from starsieve.cli.flags import with_flags
 from starsieve.parallel import set_default_jobs
 
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -38,7 +39,7 @@ def start(jobs: int | None = None, quiet: bool = False) -> None:
 
 
 def complain(message: str) -> None:
-    stderr.print(f"error: {message}", style="red", soft_wrap=True)
+    stderr.print(f"error: {with_flags(message)}", style="red", soft_wrap=True)
 
 
 @contextmanager
@@ -67,7 +68,7 @@ class _Notices(logging.Handler):
         self.shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
+        message = with_flags(record.getMessage())
         if message not in self.shown:
             self.shown.add(message)
             style = "yellow" if record.levelno >= logging.WARNING else None
