@@ -7,8 +7,8 @@ import pytest
 from curve_files import by_id, curve, long_table, rows, write, write_tar
 
 from starsieve import LightCurves, read_curves
-from starsieve.curves import planning, pool, stretches
 from starsieve.curves.formats import text
+from starsieve.curves.partition import planning, pool, stretches
 from starsieve.survey import partitions
 
 N_STARS = 60

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from starsieve.curves import Request
 from starsieve.curves.formats.plain import parse_plain, plain_layout
-from starsieve.curves.request import Request
 
 FIRST = b"1 2 3\n"
 

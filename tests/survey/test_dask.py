@@ -9,7 +9,7 @@ from curve_files import curve, long_table, rows, write, write_tar
 from polars.testing import assert_frame_equal
 
 import starsieve
-from starsieve.curves.request import Request
+from starsieve.curves import Request
 from starsieve.survey import classify_partition, cluster, partitions, tasks
 from starsieve.survey.run import Run
 

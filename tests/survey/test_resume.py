@@ -12,7 +12,7 @@ import pytest
 from curve_files import curve, long_table, rows, write
 
 from starsieve import StarsieveError, load_model
-from starsieve.curves.request import Request
+from starsieve.curves import Request
 from starsieve.files.frames import write_frames
 from starsieve.survey.run import Run
 from starsieve.survey.tasks import Classify

@@ -40,6 +40,9 @@ def command(
     metadata: options.Metadata = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     as_: options.As = None,
     resume: streaming.Resume = False,
     scheduler: streaming.Scheduler = None,
@@ -52,14 +55,14 @@ def command(
     console.start(jobs, quiet)
 
     from starsieve.cli.summary import Summary
-    from starsieve.curves.request import Request
+    from starsieve.curves import Request
     from starsieve.model import load_model
     from starsieve.survey.run import Run
     from starsieve.survey.tasks import Classify
     from starsieve.tables import read_metadata
 
     streaming.check_output(output, resume)
-    request = Request.parse(band, columns)
+    request = Request.parse(band, columns, match, one_star, reference_mag)
     known = read_metadata(metadata) if metadata else None
     task = Classify(load_model(model), period, abstain, known, not_variable)
     if task.model.kind == "table" and as_ == "curves":

@@ -15,6 +15,7 @@ from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
     from starsieve.cli.inputs import Labelled
+    from starsieve.curves import Request
     from starsieve.model import Recipe
     from starsieve.model.examples import Examples
 
@@ -63,6 +64,9 @@ def command(
     as_: options.As = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     as_json: options.Json = False,
     output: options.Output = None,
     report: options.Report = None,
@@ -88,8 +92,9 @@ def command(
     experiment = Experiment.plan(
         selectors, classifiers, keep or (), mass or (), parse_params(params), priors, control, seed
     )
+    request = Request.parse(band, columns, match, one_star, reference_mag)
     sources = [
-        Labelled([path], file, label_column, group_column, as_=as_, band=band, columns=columns)
+        Labelled([path], file, label_column, group_column, as_=as_, request=request)
         for path, file in _data_sets(inputs, labels or [], as_ or ("curves" if columns else None))
     ]
     data = _read(sources, Recipe(features, params={"augment": 0}, transform=transform))

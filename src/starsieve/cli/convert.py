@@ -38,6 +38,9 @@ def command(
     as_: options.As = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -50,11 +53,13 @@ def command(
 
     start(jobs, quiet)
     from starsieve.cli.inputs import Labelled
+    from starsieve.curves import Request
     from starsieve.files.frames import write_frames
     from starsieve.tables import check_table_suffix, read_table, write_table
 
     check_table_suffix(output)
-    source = Labelled(inputs, as_=as_, band=band, columns=columns)
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    source = Labelled(inputs, as_=as_, request=request)
     if source.kind == "table":
         table = read_table(inputs, labels, label_column, transform)
         write_table(table, output, None if labels else label_column)

@@ -15,6 +15,7 @@ from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
     from starsieve.cli.inputs import Labelled
+    from starsieve.curves import Request
     from starsieve.evaluation import Evaluation
     from starsieve.model import Model
 
@@ -53,6 +54,9 @@ def command(
     group_column: options.GroupColumn = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     as_: options.As = None,
     as_json: options.Json = False,
     predictions: Annotated[
@@ -94,9 +98,8 @@ def command(
         raise StarsieveError("--repeats is for cross-validation. Leave out --test and --model.")
     if predictions:
         check_suffix(predictions)
-    source = tested = Labelled(
-        inputs, labels, label_column, group_column, metadata, as_, band, columns
-    )
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    source = tested = Labelled(inputs, labels, label_column, group_column, metadata, as_, request)
 
     if model_file:
         bundled = str(model_file) == "bundled" and not model_file.exists()

@@ -19,6 +19,9 @@ def command(
     metadata: options.Metadata = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     resume: streaming.Resume = False,
     scheduler: streaming.Scheduler = None,
     jobs: options.Jobs = None,
@@ -30,15 +33,20 @@ def command(
     console.start(jobs, quiet)
 
     from starsieve.cli.console import log
-    from starsieve.curves.request import Request
-    from starsieve.curves.tally import listed
+    from starsieve.curves import Request, listed
     from starsieve.survey.run import Run
     from starsieve.survey.tasks import Measure
     from starsieve.tables import read_metadata
 
     streaming.check_output(output, resume)
     task = Measure(feature_set, read_metadata(metadata) if metadata else None)
-    run = Run(task, inputs, Request.parse(band, columns), scheduler, [output] if output else [])
+    run = Run(
+        task,
+        inputs,
+        Request.parse(band, columns, match, one_star, reference_mag),
+        scheduler,
+        [output] if output else [],
+    )
     streaming.write_results(run, "Measuring", output, resume)
     n_stars, unusable = run.tally.totals["stars"], run.tally.statuses
     log.info("Measured %s of %s stars.", f"{n_stars - unusable.total():,}", f"{n_stars:,}")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from starsieve.arrays import Array
-    from starsieve.curves import LightCurves
+    from starsieve.curves import LightCurves, Request
     from starsieve.model import Recipe
     from starsieve.model.examples import Examples
     from starsieve.tables import Table
@@ -52,13 +52,13 @@ class Labelled:
     group_column: str | None = None
     metadata_file: Path | None = None
     as_: str | None = None
-    band: str | None = None
-    columns: str | None = None
+    request: Request | None = None
     some_unread: bool = False
 
     @cached_property
     def kind(self) -> str:
-        return kind_of(self.inputs, self.as_ or ("curves" if self.columns or self.band else None))
+        for_curves = any(self.request or ())
+        return kind_of(self.inputs, self.as_ or ("curves" if for_curves else None))
 
     @cached_property
     def metadata(self) -> pl.DataFrame | None:
@@ -69,7 +69,7 @@ class Labelled:
     def batches(self) -> Iterator[LightCurves]:
         from starsieve.curves import iter_curves
 
-        for batch in iter_curves(self.inputs, self.band, self.columns):
+        for batch in iter_curves(self.inputs, *self.request or ()):
             self.some_unread |= bool(batch.unread.any())
             yield batch
 

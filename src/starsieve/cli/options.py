@@ -33,7 +33,24 @@ As = Annotated[
 ]
 Band = Annotated[
     str | None,
-    Option("--band", metavar="B", help="Band to use.  [default: the one with the most points]"),
+    Option(
+        "--band",
+        metavar="g,r|all",
+        help="Bands to keep, the main one first.  [default: all, led by the fullest]",
+    ),
+]
+Match = Annotated[
+    float | None,
+    Option("--match", metavar="ARCSEC", help="Join ids that lie within this distance."),
+]
+OneStar = Annotated[bool, Option("--one-star", help="Join all that is given into one star.")]
+ReferenceMag = Annotated[
+    float | None,
+    Option(
+        "--reference-mag",
+        metavar="MAG",
+        help="The brightness that a difference curve was measured from.",
+    ),
 ]
 Columns = Annotated[
     str | None,

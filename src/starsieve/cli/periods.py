@@ -23,6 +23,9 @@ def command(
     output: options.Output = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     resume: streaming.Resume = False,
     scheduler: streaming.Scheduler = None,
     jobs: options.Jobs = None,
@@ -34,13 +37,19 @@ def command(
     console.start(jobs, quiet)
 
     from starsieve.cli.summary import Summary
-    from starsieve.curves.request import Request
+    from starsieve.curves import Request
     from starsieve.survey.run import Run
     from starsieve.survey.tasks import FindPeriods
 
     streaming.check_output(output, resume)
     task, summary = FindPeriods(min_period, max_period), Summary()
-    run = Run(task, inputs, Request.parse(band, columns), scheduler, [output] if output else [])
+    run = Run(
+        task,
+        inputs,
+        Request.parse(band, columns, match, one_star, reference_mag),
+        scheduler,
+        [output] if output else [],
+    )
     streaming.write_results(run, "Searching", output, resume, summary.add)
     summary.announce_periods()
     streaming.finish(output, run)

@@ -31,6 +31,9 @@ def command(
     metadata: options.Metadata = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -51,7 +54,7 @@ def command(
     if classifier.kind != "curves":
         raise StarsieveError(f"{model}: it classifies tables. Give a model of light curves.")
     known = read_metadata(metadata) if metadata else None
-    batches = iter_curves(inputs, band, columns)
+    batches = iter_curves(inputs, band, columns, match, one_star, reference_mag)
     curves, missing = _named(batches, ids) if ids else (_first(batches), None)
     if not curves.n_points.any():
         causes = (f"{star}: {why}" for star, why in zip(curves.ids, curves.status, strict=True))

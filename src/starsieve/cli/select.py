@@ -54,6 +54,9 @@ def command(
     as_: options.As = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
@@ -73,6 +76,7 @@ def command(
 
     from starsieve.cli.inputs import Labelled
     from starsieve.cli.output import show
+    from starsieve.curves import Request
     from starsieve.files.frames import check_suffix
     from starsieve.model import Recipe
     from starsieve.selection import make_selector
@@ -84,7 +88,8 @@ def command(
         check_suffix(output)
     if reduced:
         check_table_suffix(reduced)
-    source = Labelled(inputs, labels, label_column, as_=as_, band=band, columns=columns)
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    source = Labelled(inputs, labels, label_column, as_=as_, request=request)
     table = source.examples(Recipe(features, params={"augment": 0}, transform=transform)).table
     if table.weights is not None and source.kind == "table":
         log.warning("Selection counts each row once. The rows' weights are not used.")

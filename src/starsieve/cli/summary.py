@@ -5,8 +5,7 @@ from collections import Counter
 import polars as pl
 
 from starsieve.cli.console import log
-from starsieve.curves import OK
-from starsieve.curves.tally import listed
+from starsieve.curves import OK, listed
 
 
 class Summary:

@@ -31,6 +31,9 @@ def command(
     group_column: options.GroupColumn = None,
     band: options.Band = None,
     columns: options.Columns = None,
+    match: options.Match = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
     as_: options.As = None,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
@@ -42,6 +45,7 @@ def command(
 
     from starsieve.cli.info import print_training
     from starsieve.cli.inputs import Labelled
+    from starsieve.curves import Request
     from starsieve.model import Recipe
     from starsieve.model.training import fit
 
@@ -59,7 +63,8 @@ def command(
             metadata_features=recipes.split_names(metadata_feature),
         )
     )
-    source = Labelled(inputs, labels, label_column, group_column, metadata, as_, band, columns)
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    source = Labelled(inputs, labels, label_column, group_column, metadata, as_, request)
     examples = source.examples(recipe)
     recipe = recipes.with_costs(recipe, costs, examples.classes)
     with console.progress(f"Training {classifier}"):

@@ -4,46 +4,53 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats, Integers
-from starsieve.curves.batch import LightCurves, from_cleaned
+from starsieve.curves.bands import offsets_of
 from starsieve.curves.cleaning import KEPT, clean
+from starsieve.curves.lightcurves import LightCurves, from_cleaned
 from starsieve.curves.points import UNREAD, Points
 from starsieve.errors import some_of
 
 NO_BAND = "band missing"
 
 
-def assemble(points: Points, band: str | None) -> tuple[LightCurves, Integers]:
+def assemble(points: Points, wanted: list[str]) -> tuple[LightCurves, Integers]:
     """The stars in the order in which they first occur, and the first run of each."""
     own_file = pl.when(~pl.col("stated")).then("file")
     runs = points.runs.with_row_index("run")
     runs = runs.with_columns(star=pl.col("run").first().over("id", own_file))
-    runs = runs.with_columns(used=_in_band(runs, band))
+    runs = runs.with_columns(rank=_rank(wanted))
     stars = runs.group_by("star", maintain_order=True).agg(
-        pl.first("id", "file", "file_band"),
-        pl.col("band", "time_zero").filter("used").first(),
+        pl.first("id", "file"),
+        pl.col("time_zero").sort_by("rank", nulls_last=True, maintain_order=True).first(),
         pl.col("problem").drop_nulls().first(),
-        size=pl.col("size").filter("used").sum(),
-        found=pl.col("used").any(),
+        bands=pl.col("band").unique().sort(),
+        found=pl.col("rank").is_not_null().any(),
     )
-    chosen = runs.filter("used").sort("star", maintain_order=True)
+    is_stand_in = pl.col("rank").is_null().all().over("star") & (pl.col("run") == pl.col("star"))
+    chosen = runs.filter(pl.col("rank").is_not_null() | is_stand_in)
+    chosen = chosen.sort("star", "rank", "band", maintain_order=True)
     shifts = chosen.select(pl.col("time_zero") - pl.first("time_zero").over("star")).to_series()
-    used = _on_one_scale(points.take(chosen["run"].to_numpy()), np.nan_to_num(shifts.to_numpy()))
-    offsets = np.concatenate([[0], np.cumsum(stars["size"].to_numpy())])
-    cleaned = clean(used.time, used.value, used.error, offsets, used.reasons)
-
-    lacking = runs.filter(~pl.col("used").any().over("star"))
-    others = dict(lacking.group_by("star").agg(pl.col("band").unique().sort()).rows())
-    odd = stars.with_row_index().filter(pl.col("problem").is_not_null() | ~pl.col("found"))
-    for at, star, usual, problem in odd["index", "star", "file_band", "problem"].rows():
-        cleaned.status[at] = problem or band_missing(band or usual, others[star])
+    taken = chosen["run"].to_numpy()
+    used = _on_one_scale(points.take(taken), np.nan_to_num(shifts.to_numpy()))
+    keep = chosen["rank"].is_not_null().to_numpy().repeat(chosen["size"].to_numpy())
+    time, value, error, reasons = (array[keep] for array in used.arrays)
+    bands = chosen.group_by("star", "band", maintain_order=True).agg(
+        pl.first("rank"), pl.col("size").filter(pl.col("rank").is_not_null()).sum()
+    )
     curves = from_cleaned(
-        cleaned,
+        clean(time, value, error, offsets_of(bands["size"].to_numpy()), reasons),
         stars["id"].to_list(),
+        bands["star"].rle_id().to_numpy().astype(np.int64),
+        bands.select(pl.when(pl.col("rank") >= 0).then("band").otherwise(pl.lit("")))["band"],
+        bands["rank"].fill_null(0).to_numpy(),
         file=stars["file"].to_list(),
-        band=stars["band"].fill_null("").to_list(),
         time_zero=stars["time_zero"].to_numpy(),
         unread=stars["problem"].str.starts_with(UNREAD).fill_null(False).to_numpy(),
     )
+    odd = stars.with_row_index().filter(pl.col("problem").is_not_null() | ~pl.col("found"))
+    for at, others, problem in odd["index", "bands", "problem"].rows():
+        curves.status[at] = problem or band_missing(" or ".join(wanted), others)
+        curves.all_bands.usable[at] = False
     return curves, stars["star"].to_numpy()
 
 
@@ -51,23 +58,23 @@ def band_missing(wanted: str, bands: list[str]) -> str:
     return f"{NO_BAND}: it has no {wanted}, only {some_of(bands, 20)}. Choose with --band."
 
 
-def _in_band(runs: pl.DataFrame, wanted: str | None) -> pl.Expr:
-    """Which runs are in their star's band.
+def _rank(wanted: list[str]) -> pl.Expr:
+    """The place of each run's band in its star. The least is the main band, and null is left out.
 
-    That is `wanted`, or else the fullest band of the star's file. If its files differ in
-    that, the one of their bands in which the star has the most points wins.
+    Unless bands are `wanted`, the main one is the fullest band of the star's file. If its files
+    differ in that, or it lacks that band, the one in which the star has the most points wins.
     """
     band = pl.col("band")
-    if wanted is not None:
-        alike = band.str.to_lowercase() == wanted.lower()
-        exact, unstated = band == wanted, (band == "").all().over("star")
-        return exact | unstated | (alike & ~exact.any().over("star"))
-    if runs["band"].n_unique() == 1 and (runs["band"] == runs["file_band"]).all():
-        return pl.lit(True)
+    if wanted:
+        ranks = [pl.when((band == "").all().over("star")).then(0)]
+        for rank, name in enumerate(wanted):
+            alike = (band.str.to_lowercase() == name.lower()) & ~(band == name).any().over("star")
+            ranks.append(pl.when((band == name) | alike).then(rank))
+        return pl.coalesce(ranks)
     offered = (band == pl.col("file_band")).fill_null(True).any().over("star", "band")
-    score = pl.when(offered).then(pl.col("kept").sum().over("star", "band"))
+    score = pl.col("kept").sum().over("star", "band") + offered.cast(pl.Int64) * 2**40
     best = pl.when(score == score.max().over("star")).then(band)
-    return (band == best.min().over("star")).fill_null(False)
+    return (band != best.min().over("star")).cast(pl.Int32)
 
 
 def _on_one_scale(points: Points, shifts: Floats) -> Points:
@@ -76,7 +83,7 @@ def _on_one_scale(points: Points, shifts: Floats) -> Points:
     sizes = runs["size"].to_numpy()
     time, value = points.time + np.repeat(shifts, sizes), points.value.copy()
     if runs["is_flux"].any():
-        curve = runs.select(pl.struct("id", "file").rank("dense")).to_series().to_numpy()
+        curve = runs.select(pl.struct("id", "file", "band").rank("dense")).to_series().to_numpy()
         frame = pl.DataFrame({"value": value, "curve": np.repeat(curve, sizes)})
         counted = pl.Series(np.isfinite(value + time) & (points.reasons == KEPT))
         frame = frame.with_columns(value=pl.when(counted).then("value"))

@@ -6,14 +6,16 @@ import numpy as np
 
 from starsieve.arrays import Array, Floats, Integers
 from starsieve.compiled import inlined, kernel
+from starsieve.curves.bands import offsets_of
 
 OK = "ok"
 MIN_POINTS = 10
 MAX_POINTS = 10_000_000
+TOO_FEW = "too few points"
 TOO_LONG = f"too many points: the limit is {MAX_POINTS:,} a star. Bin the curve or split it."
 
 # Why a point is dropped. A reader gives the first three, and cleaning finds the others.
-KEPT, UPPER_LIMIT, FLAGGED, NO_FLUX, MISSING, PLACEHOLDER, NO_ERROR = range(7)
+KEPT, UPPER_LIMIT, FLAGGED, NO_FLUX, MISSING, PLACEHOLDER, NO_ERROR, BAD_EXPOSURE = range(8)
 REASONS = (
     "kept",
     "upper limit",
@@ -22,6 +24,7 @@ REASONS = (
     "no time or value",
     "placeholder such as 99.99",
     "no usable error",
+    "bad exposure",
 )
 
 # No star is this bright or faint, and no measurement this poor.
@@ -36,13 +39,19 @@ class Cleaned(NamedTuple):
     time: Floats
     value: Floats
     error: Floats
+    camera: Array
     offsets: Integers
-    status: list[str]
-    counts: Integers  # stars by `REASONS`
+    counts: Integers  # curves by `REASONS`
+    varies: Array  # of each curve: its time, and its value
 
 
 def clean(
-    time: Floats, value: Floats, error: Floats, offsets: Integers, reasons: Array | None = None
+    time: Floats,
+    value: Floats,
+    error: Floats,
+    offsets: Integers,
+    reasons: Array | None = None,
+    camera: Array | None = None,
 ) -> Cleaned:
     """Drop the unusable points of each curve and sort the rest. The arrays are overwritten.
 
@@ -51,18 +60,25 @@ def clean(
     """
     if reasons is None:
         reasons = np.zeros(len(time), np.uint8)
+    if camera is None:
+        camera = np.zeros(len(time), np.int16)
     counts = np.zeros((len(offsets) - 1, len(REASONS)), np.int64)
     varies = np.zeros((len(counts), 2), np.bool_)
-    scratch = np.empty((3, int(np.diff(offsets).max(initial=0))))
-    _clean(time, value, error, reasons, offsets, counts, varies, scratch)
+    scratch = np.empty((4, int(np.diff(offsets).max(initial=0))))
+    _clean(time, value, error, camera, reasons, offsets, counts, varies, scratch)
+    ends = offsets_of(counts[:, KEPT])
+    time, value, error, camera = (column[: ends[-1]] for column in (time, value, error, camera))
+    return Cleaned(time, value, error, camera, ends, counts, varies)
 
+
+def statuses(counts: Integers, varies: Array) -> list[str]:
+    """For each cleaned curve "ok", or why it can get no class."""
     kept = counts[:, KEPT]
     status = [OK] * len(counts)
     doubtful = (kept < MIN_POINTS) | (kept > MAX_POINTS) | ~varies.all(axis=1)
     for star in np.flatnonzero(doubtful | (counts[:, NO_FLUX] > 0)):
         status[star] = _status(counts[star].tolist(), *varies[star])
-    ends = np.concatenate([[0], np.cumsum(kept)])
-    return Cleaned(time[: ends[-1]], value[: ends[-1]], error[: ends[-1]], ends, status, counts)
+    return status
 
 
 def _status(counts: list[int], time_varies: bool, value_varies: bool) -> str:
@@ -79,7 +95,7 @@ def _status(counts: list[int], time_varies: bool, value_varies: bool) -> str:
     if kept < MIN_POINTS:
         dropped = ", ".join(f"{n} {why}" for why, n in zip(REASONS, counts, strict=True) if n)
         detail = f" ({dropped})" if kept < total else ""
-        return f"too few points: {kept} of the {MIN_POINTS} needed{detail}"
+        return f"{TOO_FEW}: {kept} of the {MIN_POINTS} needed{detail}"
     if not value_varies:
         return "no variation: the magnitude is constant"
     return OK if time_varies else "no variation: all points have one time"
@@ -90,6 +106,7 @@ def _clean(
     time: Floats,
     value: Floats,
     error: Floats,
+    camera: Array,
     reasons: Array,
     offsets: Integers,
     counts: Integers,
@@ -113,12 +130,13 @@ def _clean(
             else:
                 time[end], value[end] = time[point], value[point]
                 error[end] = error[point] if has_errors else np.nan
+                camera[end] = camera[point]
                 if end > start and time[end] <= time[end - 1]:
                     in_order = in_order and not _precedes(time, value, error, end, end - 1)
                 end += 1
         counts[star, KEPT] = end - start
         if not in_order:
-            _sort(time[start:end], value[start:end], error[start:end], scratch)
+            _sort(time[start:end], value[start:end], error[start:end], camera[start:end], scratch)
         for point in range(start + 1, end):
             if value[point] != value[start]:
                 varies[star, 0], varies[star, 1] = time[end - 1] > time[start], True
@@ -162,7 +180,7 @@ def _precedes(time: Floats, value: Floats, error: Floats, one: int, other: int) 
 
 
 @kernel
-def _sort(time: Floats, value: Floats, error: Floats, scratch: Floats) -> None:
+def _sort(time: Floats, value: Floats, error: Floats, camera: Array, scratch: Floats) -> None:
     """Merge neighbouring ascending runs until one is left: surveys give a few long ones."""
     size = len(time)
     start = 0
@@ -185,8 +203,8 @@ def _sort(time: Floats, value: Floats, error: Floats, scratch: Floats) -> None:
             else:
                 taken, left = left, left + 1
             scratch[0, place], scratch[1, place] = time[taken], value[taken]
-            scratch[2, place] = error[taken]
+            scratch[2, place], scratch[3, place] = error[taken], camera[taken]
         for place in range(start, end):
             time[place], value[place] = scratch[0, place], scratch[1, place]
-            error[place] = scratch[2, place]
+            error[place], camera[place] = scratch[2, place], scratch[3, place]
         start = end if end < size else 0

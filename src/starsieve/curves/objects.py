@@ -5,23 +5,23 @@ from dataclasses import replace
 from typing import Any
 
 from starsieve.curves.assembly import assemble
-from starsieve.curves.batch import LightCurves
 from starsieve.curves.extraction import extract
 from starsieve.curves.formats.detector import channels_of
 from starsieve.curves.formats.held import held_sheet, is_table
+from starsieve.curves.lightcurves import LightCurves
 from starsieve.curves.points import Points
 from starsieve.curves.reader import joined
-from starsieve.curves.request import Columns, Request
-from starsieve.curves.tally import Tally
+from starsieve.curves.request import Request
+from starsieve.curves.summary import ReadSummary
 from starsieve.errors import StarsieveError
 
 
-def read_objects(tables: Any, band: str | None, columns: Columns, star: str | None) -> LightCurves:
+def read_objects(tables: Any, request: Request, star: str | None) -> LightCurves:
     """One table, or any collection of them."""
     is_many = not is_table(tables) and isinstance(tables, Iterable | Sized)
-    curves = stars_of(tables if is_many else [tables], Request.parse(band, columns), star)
+    curves = stars_of(tables if is_many else [tables], request, star)
     if len(curves):
-        tally = Tally.of(curves)
+        tally = ReadSummary.of(curves)
         tally.check_usable()
         tally.announce()
     return curves
@@ -33,7 +33,7 @@ def stars_of(tables: Iterable[Any], request: Request, star: str | None) -> Light
     parts = [points for points in parts if len(points)]
     if not parts:
         return LightCurves.from_arrays([])
-    return assemble(Points.concatenate(parts), request.band)[0]
+    return assemble(Points.concatenate(parts), request.bands)[0]
 
 
 def _points(table: Any, name: str, request: Request, star: str | None) -> Points:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from starsieve.errors import StarsieveError
 
-Columns: TypeAlias = str | Mapping[str, str] | None
+Columns: TypeAlias = str | Mapping[str, str] | tuple[tuple[str, str], ...] | None
 
 _ROLES = ("time", "mag", "flux", "err", "id", "band")
 _OTHER_WORDS = {"magnitude": "mag", "value": "mag", "error": "err", "filter": "band"}
@@ -16,17 +16,45 @@ class Request(NamedTuple):
 
     band: str | None = None
     columns: tuple[tuple[str, str], ...] = ()
+    match: float | None = None
+    one_star: bool = False
+    reference_mag: float | None = None
 
     @classmethod
-    def parse(cls, band: str | None = None, columns: Columns = None) -> "Request":
+    def parse(
+        cls,
+        band: str | None = None,
+        columns: Columns = None,
+        match: float | None = None,
+        one_star: bool = False,
+        reference_mag: float | None = None,
+    ) -> "Request":
         if isinstance(columns, str):
             pairs = [_pair(part) for part in columns.split(",") if part.strip()]
         else:
-            pairs = [_pair(f"{role}={name or ''}") for role, name in (columns or {}).items()]
+            pairs = [_pair(f"{role}={name or ''}") for role, name in dict(columns or {}).items()]
         chosen = dict(pairs)
         if len(chosen) < len(pairs) or {"mag", "flux"} <= chosen.keys():
             raise StarsieveError("--columns: give each role once, and either mag or flux.")
-        return cls((band or "").strip() or None, tuple(sorted(pairs)))
+        band = (band or "").strip() or None
+        return cls(band, tuple(sorted(pairs)), match, one_star, reference_mag)
+
+    @property
+    def bands(self) -> list[str]:
+        """The bands to keep, the main one first. None are named where all are kept."""
+        names = [name.strip() for name in (self.band or "").split(",") if name.strip()]
+        return [] if names == ["all"] else names
+
+    def settings(self) -> dict[str, object]:
+        """What a run's result depends on, by the names of the flags."""
+        columns = ",".join(map("=".join, self.columns)) or None
+        more = {
+            "--match": self.match,
+            "--one-star": self.one_star or None,
+            "--reference-mag": self.reference_mag,
+        }
+        given = {flag: value for flag, value in more.items() if value is not None}
+        return {"--band": self.band, "--columns": columns, **given}
 
 
 def _pair(part: str) -> tuple[str, str]:

@@ -6,12 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from starsieve.curves import LightCurves
-from starsieve.curves.formats.held import is_table
-from starsieve.curves.objects import stars_of
-from starsieve.curves.partition import Partition
-from starsieve.curves.planning import plan
-from starsieve.curves.request import Columns, Request
+from starsieve.curves import Columns, LightCurves, Request, is_table, stars_of
+from starsieve.curves.partition import Partition, plan
 from starsieve.files.listing import Inputs, list_files
 from starsieve.model import Model, load_model
 from starsieve.survey.tasks import MIXED, Classify

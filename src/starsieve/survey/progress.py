@@ -16,7 +16,7 @@ from typing import Any
 
 import polars as pl
 
-from starsieve.curves.tally import Tally
+from starsieve.curves import ReadSummary
 from starsieve.errors import StarsieveError
 from starsieve.survey.inventory import changes
 from starsieve.survey.tasks import Result
@@ -68,8 +68,8 @@ class Progress:
         with self._explained(), self._store:
             self._store.execute("INSERT INTO parts VALUES (?, ?, ?)", row)
 
-    def tallies(self) -> Iterator[Tally]:
-        return (Tally.from_json(json.loads(saved)) for saved in self._column("tally"))
+    def tallies(self) -> Iterator[ReadSummary]:
+        return (ReadSummary.from_json(json.loads(saved)) for saved in self._column("tally"))
 
     def frames(self) -> Iterator[pl.DataFrame]:
         return map(_unpacked, self._column("frame"))

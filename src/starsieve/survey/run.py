@@ -9,11 +9,8 @@ from pathlib import Path
 
 import polars as pl
 
-from starsieve.curves import LightCurves
-from starsieve.curves.partition import Partition
-from starsieve.curves.planning import plan
-from starsieve.curves.request import Request
-from starsieve.curves.tally import Tally
+from starsieve.curves import LightCurves, ReadSummary, Request
+from starsieve.curves.partition import Partition, plan
 from starsieve.errors import StarsieveError
 from starsieve.parallel import count_jobs, thread_imap
 from starsieve.survey.cluster import on_cluster
@@ -36,7 +33,7 @@ class Run:
     request: Request
     scheduler: str | None = None
     written: Sequence[Path] = ()
-    tally: Tally = field(default_factory=Tally)
+    tally: ReadSummary = field(default_factory=ReadSummary)
 
     def __post_init__(self) -> None:
         self._inventory = take_inventory(self.inputs, self.written)
@@ -108,5 +105,4 @@ class Run:
         return thread_imap(partial(process, self.task), chain(first, partitions))
 
     def _settings(self) -> dict[str, object]:
-        columns = ",".join(map("=".join, self.request.columns)) or None
-        return {**self.task.settings(), "--band": self.request.band, "--columns": columns}
+        return self.task.settings() | self.request.settings()

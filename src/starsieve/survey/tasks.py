@@ -6,9 +6,8 @@ from typing import NamedTuple, Protocol
 
 import polars as pl
 
-from starsieve.curves import LightCurves
+from starsieve.curves import LightCurves, ReadSummary
 from starsieve.curves.partition import Partition
-from starsieve.curves.tally import Tally
 from starsieve.features import extract_frame
 from starsieve.model import Model
 from starsieve.model.file import model_bytes
@@ -32,13 +31,13 @@ class Task(Protocol):
 
 class Result(NamedTuple):
     frame: pl.DataFrame
-    tally: Tally
+    tally: ReadSummary
 
 
 def process(task: Task, partition: Partition, n_jobs: int | None = None) -> Result:
     """The one function that local threads, local processes and Dask's workers run."""
     curves = partition.read()
-    return Result(task(curves, n_jobs), Tally.of(curves))
+    return Result(task(curves, n_jobs), ReadSummary.of(curves))
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from starsieve.curves.formats import parquet
 from starsieve.curves.formats.detector import channels_of
 from starsieve.curves.formats.plain import plain_layout
 from starsieve.curves.naming import Name, has_side_name, is_ogle_table, starts_like_results
-from starsieve.curves.partition import Item, Partition, PlainFile
+from starsieve.curves.partition.pieces import Item, Partition, PlainFile
+from starsieve.curves.partition.pool import Pool
+from starsieve.curves.partition.siblings import one_band_a_star
 from starsieve.curves.points import Points, fullest_band
-from starsieve.curves.pool import Pool
 from starsieve.curves.request import Request
-from starsieve.curves.siblings import one_band_a_star
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.listing import File
 from starsieve.files.source import COMPRESSED, HEAD_BYTES, Source
@@ -39,7 +39,7 @@ def plan(files: Iterable[File], request: Request, points: int = POINTS) -> Itera
     skipped: list[str] = []
     size, is_first = 0, True
     with closing(Pool(request, points)) as pool:
-        for source, name in one_band_a_star(files, request.band):
+        for source, name in one_band_a_star(files, next(iter(request.bands), None)):
             item = _item(source, name, request, pool, skipped)
             if item is None:
                 continue

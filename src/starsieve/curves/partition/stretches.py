@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from starsieve.curves.census import Census
 from starsieve.curves.extraction import extract
 from starsieve.curves.formats.cells import labels
 from starsieve.curves.formats.channel import Channel
 from starsieve.curves.formats.parquet import ParquetFile
 from starsieve.curves.naming import parse_name
-from starsieve.curves.partition import ParquetRows
+from starsieve.curves.partition.census import Census
+from starsieve.curves.partition.pieces import ParquetRows
 from starsieve.curves.points import fullest_band
 from starsieve.curves.request import Request
 from starsieve.parallel import blocks, thread_imap
@@ -34,7 +34,7 @@ def cut(
         sizes = (group["len"] * (weight / len(channels))).cast(pl.Int64)
         census.add(group["value"], sizes, in_place=True)
         stretches.append(slice(start, start := start + int(group["len"].sum())))
-    band = None if request.band else _file_band(file, channels, blocks(n_rows, step))
+    band = None if request.bands else _file_band(file, channels, blocks(n_rows, step))
     return [ParquetRows(file, rows, band) for rows in stretches]
 
 

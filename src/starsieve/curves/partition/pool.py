@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from starsieve.curves.census import Buckets, Census
 from starsieve.curves.cleaning import MAX_POINTS, TOO_LONG
 from starsieve.curves.formats.channel import Channel
 from starsieve.curves.formats.detector import channels_of
 from starsieve.curves.formats.parquet import ParquetFile
 from starsieve.curves.naming import printable
-from starsieve.curves.partition import Item, ParquetRows
+from starsieve.curves.partition.census import Buckets, Census
+from starsieve.curves.partition.pieces import Item, ParquetRows
+from starsieve.curves.partition.stretches import cut, id_runs
 from starsieve.curves.points import Points
 from starsieve.curves.request import Request
-from starsieve.curves.stretches import cut, id_runs
 from starsieve.files.spill import Spill
 from starsieve.parallel import blocks
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from starsieve.curves.batch import LightCurves
 from starsieve.curves.formats.held import is_table
 from starsieve.curves.formats.plain import plain_layout
+from starsieve.curves.lightcurves import LightCurves
 from starsieve.curves.objects import read_objects
-from starsieve.curves.partition import Partition
-from starsieve.curves.planning import plan
+from starsieve.curves.partition.pieces import Partition
+from starsieve.curves.partition.planning import plan
 from starsieve.curves.reader import holds_curves
 from starsieve.curves.request import Columns, Request
-from starsieve.curves.tally import Tally
+from starsieve.curves.summary import ReadSummary
 from starsieve.errors import StarsieveError
 from starsieve.files.listing import Inputs, list_files
 from starsieve.files.source import Source
@@ -19,7 +19,12 @@ from starsieve.parallel import thread_imap
 
 
 def read_curves(
-    inputs: Inputs | Any, band: str | None = None, columns: Columns = None
+    inputs: Inputs | Any,
+    band: str | None = None,
+    columns: Columns = None,
+    match: float | None = None,
+    one_star: bool = False,
+    reference_mag: float | None = None,
 ) -> LightCurves:
     """Read and clean all the stars in files, folders, globs or archives, or in a table in memory.
 
@@ -27,19 +32,27 @@ def read_curves(
     `"time=T,mag=M,err=E,id=I"` or a dict. A file that cannot be read gives a star whose `status`
     says why; `StarsieveError` is raised only if no file can.
     """
+    request = Request.parse(band, columns, match, one_star, reference_mag)
     if is_table(inputs) or (isinstance(inputs, list | tuple) and any(map(is_table, inputs[:1]))):
-        return read_objects(inputs, band, columns, None)
-    return LightCurves.concatenate(list(iter_curves(inputs, band, columns)))
+        return read_objects(inputs, request, None)
+    return LightCurves.concatenate(list(iter_curves(inputs, *request)))
 
 
 def iter_curves(
-    inputs: Inputs, band: str | None = None, columns: Columns = None
+    inputs: Inputs,
+    band: str | None = None,
+    columns: Columns = None,
+    match: float | None = None,
+    one_star: bool = False,
+    reference_mag: float | None = None,
 ) -> Iterator[LightCurves]:
     """Like `read_curves`, in batches of whole stars that keep memory flat."""
-    tally = Tally()
-    partitions = plan(list_files(inputs), Request.parse(band, columns))
+    tally = ReadSummary()
+    partitions = plan(
+        list_files(inputs), Request.parse(band, columns, match, one_star, reference_mag)
+    )
     for curves in thread_imap(Partition.read, partitions):
-        tally.add(Tally.of(curves))
+        tally.add(ReadSummary.of(curves))
         yield curves
     tally.check_usable()
     tally.announce()

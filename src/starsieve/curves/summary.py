@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from starsieve.curves.assembly import NO_BAND
-from starsieve.curves.batch import LightCurves
 from starsieve.curves.cleaning import OK
+from starsieve.curves.lightcurves import LightCurves
 from starsieve.errors import StarsieveError
 
 log = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ _MOST_NAMED = 10
 
 
 @dataclass
-class Tally:
+class ReadSummary:
     """Counts of stars and points. `problems` names the first files that gave nothing to use."""
 
     totals: Counter[str] = field(default_factory=Counter)
@@ -28,7 +28,7 @@ class Tally:
     problems: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, curves: LightCurves) -> "Tally":
+    def of(cls, curves: LightCurves) -> "ReadSummary":
         statuses = Counter(status.partition(":")[0] for status in curves.status if status != OK)
         lacks_band = np.array([status.startswith(NO_BAND) for status in curves.status], bool)
         failed = np.flatnonzero(curves.unread | lacks_band)
@@ -45,14 +45,14 @@ class Tally:
         return cls(totals, statuses, bands, dropped, list(dict.fromkeys(problems))[:_MOST_NAMED])
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Tally":
+    def from_json(cls, saved: dict[str, Any]) -> "ReadSummary":
         counters = {name: Counter(counts) for name, counts in saved.items() if name != "problems"}
         return cls(**counters, problems=saved["problems"])
 
     def to_json(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "ReadSummary") -> None:
         self.totals += other.totals
         self.statuses += other.statuses
         self.bands += other.bands
