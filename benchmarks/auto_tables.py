@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from starsieve import read_table, tuning
-from starsieve.model.auto import Auto
+from starsieve.classifiers import Auto
 
 TABLES = harness.SHARED / "data/tables"
 MICROARRAY = sorted(path.name.split(".")[0] for path in TABLES.glob("microarray/*.arff.gz"))

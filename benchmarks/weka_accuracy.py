@@ -12,7 +12,7 @@ import harness
 import numpy as np
 
 from starsieve import read_table, tuning
-from starsieve.model.registry import make_classifier
+from starsieve.ensembles.registry import make_classifier
 
 OUR_NAMES = {
     "NaiveBayes": "bayes",

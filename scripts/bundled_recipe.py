@@ -9,13 +9,13 @@ from other_surveys import as_another_survey
 import starsieve
 from starsieve import LightCurves, Recipe, Table
 from starsieve.classifiers import Boost, Network
+from starsieve.classifiers.select_then_classify import SelectThenClassify
 from starsieve.ensembles import Delegating
 from starsieve.features.periodic import PERIODIC
 from starsieve.features.sequence import LABELS
 from starsieve.features.sets import DISTANCE_DEPENDENT, SETS
 from starsieve.model.copies import make_copies
 from starsieve.model.examples import Examples, feature_rows
-from starsieve.model.stage import Stage
 from starsieve.model.training import fit
 from starsieve.predictors.combination import Combination
 from starsieve.tables import read_labels
@@ -116,8 +116,8 @@ def fit_bundled(examples, threshold=None):
     first = [at for at, name in enumerate(FEATURES) if name not in PERIODIC]
     second = [at for at, name in enumerate(FEATURES) if not name.startswith(FIRST_STAGE_ONLY)]
     cascade = AcrossSurveys(
-        Stage(Network(2, epochs=12, noise=0.1), columns=first),
-        Stage(NetworkAndBoost(3, epochs=10, noise=0.08), columns=second),
+        SelectThenClassify(Network(2, epochs=12, noise=0.1), columns=first),
+        SelectThenClassify(NetworkAndBoost(3, epochs=10, noise=0.08), columns=second),
         threshold=threshold,
         second_learns="all",
         tolerance=TOLERANCE,

@@ -11,8 +11,8 @@ from simulated import simulated_stars
 
 import starsieve
 from starsieve import Recipe, StarsieveError, Table
+from starsieve.ensembles.registry import CLASSIFIERS
 from starsieve.model import file
-from starsieve.model.registry import CLASSIFIERS
 
 CURVES, LABELS = simulated_stars(8, classes=("CEP", "ECL", "LPV"))
 

@@ -7,11 +7,11 @@ from simulated import simulated_stars
 
 import starsieve
 from starsieve import LightCurves, Recipe, StarsieveError, Table
+from starsieve.ensembles.registry import make_classifier
 from starsieve.evaluation import evaluate
 from starsieve.model import examples, training
 from starsieve.model.api import make_examples
 from starsieve.model.copies import crop_and_thin
-from starsieve.model.registry import make_classifier
 
 CURVES, LABELS = simulated_stars(12, classes=("CEP", "ECL", "RRLYR"))
 QUICK = Recipe(classifier="forest", params={"n_estimators": 30, "augment": 1})

@@ -112,11 +112,11 @@ def numbered(header, row):
 @pytest.mark.parametrize(
     ("text", "name", "message"),
     [
-        (numbered("a,class", "1,{}"), "t.csv", "t.csv, class: .* 300 different numbers"),
+        (numbered("a,class", "1,{}"), "t.csv", "t.csv, class: 300 different numbers"),
         (
             numbered("@attribute a real\n@attribute price real\n@data", "1,{}.5"),
             "t.arff",
-            "price: .* a measurement",
+            "price: .* no regression",
         ),
         (numbered("a,class", "{},x") + "<5,y\n", "t.csv", "line 302: the column a .* '<5'"),
         (numbered("a,class", "1,x{}"), "t.csv", "every row has a label of its own"),

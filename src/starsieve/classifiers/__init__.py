@@ -1,5 +1,6 @@
 """Classifiers, one method a file."""
 
+from starsieve.classifiers.auto import Auto
 from starsieve.classifiers.base import Classifier
 from starsieve.classifiers.bayes import NaiveBayes
 from starsieve.classifiers.boost import Boost
@@ -16,6 +17,7 @@ __all__ = [
     "CART",
     "KNN",
     "SVM",
+    "Auto",
     "Boost",
     "Classifier",
     "Logistic",

@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -30,6 +30,34 @@ MetadataFeatures = Annotated[
 Select = Annotated[
     str | None,
     Option("--select", metavar="NAME", help="A selector, as in `starsieve select --method`."),
+]
+Keep = Annotated[
+    str | None,
+    Option(
+        "--keep",
+        metavar="N|P%|auto",
+        help="Columns to keep; auto is the fewest that cross-validate about as well as the best.  "
+        "[default: 50]",
+    ),
+]
+Fdr = Annotated[
+    float | None,
+    Option("--fdr", metavar="Q", help="For ftest: keep the discoveries at this false rate."),
+]
+Transform = Annotated[
+    Literal["log2", "logcpm", "rank"] | None,
+    Option(
+        "--transform",
+        help="Transform a table of expression values or counts; rank is for use across platforms.",
+    ),
+]
+DropClass = Annotated[
+    list[str] | None,
+    Option("--drop-class", metavar="NAME", help="Leave out this class; may be repeated."),
+]
+DropColumn = Annotated[
+    list[str] | None,
+    Option("--drop-column", metavar="NAME", help="Leave out a table's column; may be repeated."),
 ]
 Classifier = Annotated[
     str,

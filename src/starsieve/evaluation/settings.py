@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from starsieve.classifiers import Classifier
+from starsieve.ensembles.registry import make_classifier
 from starsieve.errors import StarsieveError
-from starsieve.model.registry import make_classifier
 from starsieve.selection import Selector, make_selector
 
 SELECT = "select."

@@ -3,14 +3,13 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from starsieve import tables
 from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
@@ -19,8 +18,9 @@ from starsieve.model.canonical import canonical
 from starsieve.model.copies import make_copies
 from starsieve.model.metadata import known_periods, numbers
 from starsieve.model.recipe import Recipe
+from starsieve.model.table_steps import table_to_learn
 from starsieve.parallel import blocks
-from starsieve.tables import Table
+from starsieve.tables import Table, roles
 
 log = logging.getLogger(__name__)
 
@@ -77,12 +77,8 @@ def check_classes(labels: Array) -> None:
 
 
 def table_examples(table: Table, recipe: Recipe, groups: Array | None = None) -> Examples:
-    if table.y is None:
-        raise StarsieveError("The table has no labels. Add --labels FILE or --label-column NAME.")
-    table = replace(table, y=(labels := np.asarray(table.y).astype(str)))
-    check_classes(labels)
-    if recipe.transform:
-        table = tables.transform(table, recipe.transform)
+    table, groups = table_to_learn(table, recipe, groups)
+    check_classes(labels := np.asarray(table.y))
     examples = Examples("table", table, _group_codes(groups, len(table)), np.ones(len(table), bool))
     if (labelled := labels != "").all():
         return examples
@@ -99,7 +95,9 @@ def curve_examples(
     advance: Callable[[int], None] = lambda stars: None,
 ) -> Examples:
     """Turn batches to features as they come. `labels` has one for each star, "" for none."""
+    labels = np.where(roles.in_classes(labels, recipe.drop_class), "", labels)
     check_classes(labels)
+    roles.check_classes(labels)
     names = [*names_in(recipe.features), *recipe.metadata_features]
     if taken := set(recipe.metadata_features).intersection(SETS["full"]):
         raise StarsieveError(f"{some_of(taken)} is the name of a feature. Rename that column.")

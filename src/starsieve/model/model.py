@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from starsieve import tables
 from starsieve.arrays import Floats
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
@@ -15,11 +14,12 @@ from starsieve.features.periodic import PERIODIC
 from starsieve.model.cascade import judge_curves
 from starsieve.model.matching import matched_columns
 from starsieve.model.metadata import pass_through
+from starsieve.model.table_shift import table_novelty
+from starsieve.model.table_steps import table_to_classify
 from starsieve.model.verdicts import Verdicts
 from starsieve.predictors import Predictor
 from starsieve.predictors.cautious import Abstaining
 from starsieve.predictors.delegating import Delegation
-from starsieve.predictors.familiarity import Familiarity
 from starsieve.tables import Table
 
 
@@ -34,7 +34,7 @@ class Model:
 
     kind: "curves" or "table".
     levels: the level names of each nominal feature.
-    familiarity: for curves, what each stage has seen.
+    familiarity: for curves, what each stage has seen; for a table, its `TableProfile`.
     finds_noise: whether stars get the status "not variable" without being asked.
     """
 
@@ -44,7 +44,7 @@ class Model:
     predictor: Predictor
     levels: dict[str, list[str]] = field(default_factory=dict)
     costs: Floats | None = None
-    familiarity: list[Familiarity] = field(default_factory=list)
+    familiarity: list[Any] = field(default_factory=list)
     finds_noise: bool = False
     importances: dict[str, float] | None = None
     recipe: dict[str, Any] = field(default_factory=dict)
@@ -121,11 +121,11 @@ class Model:
         return [self.cascade.first, self.cascade.second] if self.cascade else [self.predictor]
 
     def _judge_table(self, table: Table) -> Verdicts:
-        if transform := self.recipe.get("transform"):
-            table = tables.transform(table, transform)
+        profile = self.familiarity[0] if self.kind == "table" and self.familiarity else None
+        table = table_to_classify(table, self.recipe, profile.ranked_among if profile else ())
         verdicts = Verdicts.blank(table.ids, [OK] * len(table), len(self.classes))
         X = matched_columns(table, self.feature_names, self.levels)
         if len(table):
             verdicts.probabilities = self.predictor.predict_proba(X)
-            verdicts.novelty = 1 - verdicts.probabilities.max(axis=1)
+            verdicts.novelty = table_novelty(profile, X, verdicts.probabilities)
         return verdicts

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from starsieve.errors import StarsieveError
+
+if TYPE_CHECKING:
+    from starsieve.selection import Selector
 
 DEFAULT_COPIES = 5
 
@@ -13,12 +16,35 @@ DEFAULT_COPIES = 5
 class Recipe:
     """Features, selection and classifier. The fields follow the options of `starsieve train`.
 
-    features: for light curves, a set's name, or a list of sets and features.
-    metadata_features: columns of the metadata to use as features too.
-    params: the classifier's settings; `select.KEY` for the selector's; `augment`, the number of
+    Parameters
+    ----------
+    features : str or sequence of str
+        For light curves, a set's name, or a list of sets and features.
+    select : str, optional
+        A selector's name, as in `selection.SELECTORS`.
+    keep, mass, fdr : optional
+        Where to cut the selector's ranking; see `selection.make_selector`.
+    classifier : str
+        A classifier's name.
+    params : mapping
+        The classifier's settings; `select.KEY` for the selector's; `augment`, the number of
         thinned copies of each star; and `tolerance`, the accuracy that a cascade may give up.
-    costs: `costs[true][predicted]`, by the classes' names.
-    transform: for tables, "log2" or "logcpm".
+    costs : mapping, optional
+        `costs[true][predicted]`, by the classes' names.
+    priors : {"uniform", "empirical"}
+        Whether rare classes count as much as common ones.
+    seed : int
+    transform : {"log2", "logcpm", "rank"}, optional
+        For tables; see `tables.transform`.
+    metadata_features : sequence of str
+        Columns of the metadata to use as features too.
+    drop_class, drop_column : str or sequence of str
+        Classes whose rows, and columns of a table, are left out.
+
+    Examples
+    --------
+    >>> Recipe(select="mrmr", keep=20, classifier="svm", drop_class="QC").drop_class
+    ('QC',)
     """
 
     features: str | Sequence[str] = "fast"
@@ -32,16 +58,36 @@ class Recipe:
     seed: int = 0
     transform: str | None = None
     metadata_features: Sequence[str] = ()
+    fdr: float | None = None
+    drop_class: Sequence[str] = ()
+    drop_column: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        if self.keep is not None and self.mass is not None:
-            raise StarsieveError("--keep and --mass both say where to cut. Give one of them.")
-        if self.select is None and (self.keep, self.mass) != (None, None):
-            raise StarsieveError("--keep and --mass need a selector. Add --select NAME.")
-        if self.select is None and self.selector_params:
-            raise StarsieveError("--param select.KEY needs a selector. Add --select NAME.")
+        for name in ("drop_class", "drop_column"):
+            given = getattr(self, name) or ()
+            listed = [given] if isinstance(given, str | int) else given
+            object.__setattr__(self, name, tuple(map(str, listed)))
+        cuts = [f"`{name}=`" for name in ("keep", "mass", "fdr") if getattr(self, name) is not None]
+        if len(cuts) > 1:
+            raise StarsieveError(
+                f"{cuts[0]} and {cuts[1]} both say where to cut. Give one of them."
+            )
+        if self.select is None and (cuts or self.selector_params):
+            what = cuts[0] if cuts else "The setting select.KEY"
+            raise StarsieveError(f"{what} needs a selector. Name one with `select=`.")
         if not isinstance(self.copies, int) or self.copies < 0:
             raise StarsieveError(f"augment must be a whole number from 0, not {self.copies!r}.")
+
+    def selector(self) -> "Selector | None":
+        """The recipe's selector, unfitted."""
+        from starsieve.selection import make_selector
+
+        if self.select is None:
+            return None
+        settings = self.selector_params | ({} if self.fdr is None else {"fdr": self.fdr})
+        if self.select.lower() == "ftest" and self.transform == "logcpm":
+            settings.setdefault("trend", True)  # the variance of log counts falls with their mean
+        return make_selector(self.select, self.keep, self.mass, self.seed, **settings)
 
     @property
     def copies(self) -> int:

@@ -1,32 +1,40 @@
 """From examples and a recipe to a model."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from starsieve import selection
 from starsieve.arrays import Floats, Integers
 from starsieve.classifiers.base import Classifier, TrainingData
+from starsieve.classifiers.select_then_classify import SelectThenClassify
 from starsieve.ensembles.delegating import Delegating
+from starsieve.ensembles.registry import make_classifier
 from starsieve.errors import StarsieveError, some_of
 from starsieve.features.periodic import PERIODIC
 from starsieve.model.examples import Examples, check_classes, class_codes
 from starsieve.model.model import Model
 from starsieve.model.novelty import learn_familiarity
 from starsieve.model.recipe import Recipe
-from starsieve.model.registry import make_classifier
-from starsieve.model.stage import Stage
+from starsieve.model.table_shift import learn_profile
+from starsieve.model.table_steps import ranked_columns
 from starsieve.predictors.columns import OnColumns
 
 
 def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None) -> Model:
     """Train the recipe's estimator, or the one given in its place."""
     model = fit_to_score(examples, recipe, estimator=estimator)
-    if examples.kind == "table" or model.familiarity:
-        return model
-    return _with_familiarity(model, examples, recipe)
+    if examples.kind == "table":
+        return _with_profile(model, examples, recipe)
+    return model if model.familiarity else _with_familiarity(model, examples, recipe)
+
+
+def _with_profile(model: Model, examples: Examples, recipe: Recipe) -> Model:
+    position = {name: at for at, name in enumerate(examples.table.feature_names)}
+    used = np.array([position[name] for name in model.feature_names])
+    data = _training_data(examples, recipe).take_columns(used)
+    profile = learn_profile(data, ranked_columns(examples.table, recipe), recipe.seed)
+    return replace(model, familiarity=[profile])
 
 
 def _with_familiarity(model: Model, examples: Examples, recipe: Recipe) -> Model:
@@ -86,16 +94,14 @@ def make_estimator(
     classifier = make_classifier(
         recipe.classifier, recipe.classifier_params, recipe.priors, recipe.seed
     ).set_params(costs=costs)
-    selector = None
-    if recipe.select:
-        cut: dict[str, Any] = {"keep": recipe.keep, "mass": recipe.mass, "seed": recipe.seed}
-        selector = selection.make_selector(recipe.select, **cut, **recipe.selector_params)
+    selector = recipe.selector()
     period_free = [column for column, name in enumerate(curve_features) if name not in PERIODIC]
     if len(period_free) == len(curve_features):
-        return Stage(classifier, selector)
+        return SelectThenClassify(classifier, selector)
     if not period_free:
         raise StarsieveError("The first stage needs features without a period. Add the set fast.")
-    first, second = Stage(classifier, selector, period_free), Stage(classifier, selector)
+    first = SelectThenClassify(classifier, selector, period_free)
+    second = SelectThenClassify(classifier, selector)
     if period != "auto":
         return second if period == "always" else first
     cascade = Delegating(first, second, second_learns="all", random_state=recipe.seed)

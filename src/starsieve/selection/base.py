@@ -100,6 +100,8 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
                 f"y holds {len(classes):,} different numbers, so it is a measurement, not "
                 "classes. Cut it into a few classes, or pass the labels as text."
             )
+        if groups is not None and len(np.unique(groups)) == len(codes):
+            groups = None
         return Examples(X, codes, n_levels, groups)
 
     def _get_support_mask(self) -> Mask:

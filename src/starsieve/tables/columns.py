@@ -40,10 +40,14 @@ def find_column(names: Sequence[str], wanted: Iterable[str]) -> int | None:
 def require_column(names: Sequence[str], wanted: str, file: str) -> int:
     at = names.index(wanted) if wanted in names else find_column(names, [plain(wanted)])
     if at is None:
-        close = get_close_matches(wanted, names[:20_000], 1)
-        remedy = f"Did you mean {close[0]}?" if close else f"It has {some_of(names, 20)}."
-        raise StarsieveError(f"{file}: there is no column {wanted}. {remedy}")
+        raise no_such_column(names, wanted, file)
     return at
+
+
+def no_such_column(names: Sequence[str], wanted: str, place: str) -> StarsieveError:
+    close = get_close_matches(wanted, names[:20_000], 1)
+    remedy = f"Did you mean {close[0]}?" if close else f"It has {some_of(names, 20)}."
+    return StarsieveError(f"{place}: there is no column {wanted}. {remedy}")
 
 
 def as_text(cells: pl.Series) -> Array:

@@ -7,21 +7,22 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Array
-from starsieve.errors import StarsieveError
+from starsieve.arrays import Array, Mask
+from starsieve.errors import StarsieveError, some_of
 from starsieve.tables.columns import (
     as_extra,
     as_labels,
     as_series,
     as_text,
     level_names,
+    no_such_column,
     require_column,
     warn_of_lookalikes,
 )
 from starsieve.tables.matrices import is_sparse, to_dense
 from starsieve.tables.table import Table
 
-_MOST_NUMBERED_CLASSES = 100
+_FEW_CLASSES, _MOST_FRACTIONAL_CLASSES, _MOST_NUMBERED_CLASSES = 5, 20, 100
 _NUMBERED = re.compile(r"f\d+")
 
 
@@ -106,21 +107,67 @@ def with_features(table: Table, names: Sequence[str]) -> Table:
     return replace(table, X=X, feature_names=table.feature_names + texts + zeros, nominal=nominal)
 
 
-def check_classes(labels: Array, place: str) -> None:
-    """Refuse a measured quantity that was given as the class."""
-    values = np.unique(labels[labels != ""])
-    if not len(values):
-        raise StarsieveError(f"{place}: no row has a label. Give labels with --labels FILE.")
-    numbers = pl.Series(values).str.replace(",", ".").cast(pl.Float64, strict=False)
-    is_measured = len(values) > 20 and ((numbers % 1 != 0).any() or 2 * len(values) > len(labels))
-    if not numbers.null_count() and (is_measured or len(values) > _MOST_NUMBERED_CLASSES):
+def drop(table: Table, classes: Sequence[str] = (), columns: Sequence[str] = ()) -> Table:
+    """Leave out the rows of some classes, and some columns.
+
+    Parameters
+    ----------
+    table : Table
+    classes, columns : sequence of str
+        Exact names. One that the table lacks is an error, since it may be a slip of the pen.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> table = Table(np.eye(3), ["a", "b", "c"], ["1", "2", "3"], np.array(["x", "y", "QC"]))
+    >>> drop(table, classes=["QC"], columns=["b"])
+    <Table: 2 rows, 2 features>
+    """
+    if classes:
+        table = table.take_rows(~in_classes(np.asarray(table.y), classes))
+    if not columns:
+        return table
+    dropped, names = set(columns), column_names(table)
+    if absent := sorted(dropped.difference(names)):
+        raise no_such_column(names, absent[0], "`drop_column=`")
+    kept = [at for at, name in enumerate(table.feature_names) if name not in dropped]
+    if not kept:
+        raise StarsieveError("`drop_column=` leaves no column to learn from. Keep at least one.")
+    extras = {name: cells for name, cells in table.extras.items() if name not in dropped}
+    return replace(table.take_columns(kept), extras=extras)
+
+
+def in_classes(labels: Array, classes: Sequence[str]) -> Mask:
+    """Which rows are of the classes that are to be dropped."""
+    known = np.unique(labels[labels != ""]).tolist()
+    if absent := [name for name in classes if name not in known]:
         raise StarsieveError(
-            f"{place}: the labels are {len(values):,} different numbers in {len(labels):,} rows, "
-            "so they are a measurement, not classes. Name the column of classes with "
-            "--label-column, or cut the numbers into a few classes first."
+            f"`drop_class=`: there is no class {some_of(absent)}. "
+            f"The classes are {some_of(known, 20)}."
         )
-    if len(values) == len(labels) > 20:
+    return np.isin(labels, classes)
+
+
+def check_classes(labels: Array, place: str = "The labels") -> None:
+    """Refuse a measured quantity, or an id, that was given as the class."""
+    labels = labels[labels != ""]
+    values = np.unique(labels)
+    if not len(values):
+        raise StarsieveError(f"{place}: no row has a label. Give them with `labels=`.")
+    numbers = pl.Series(values).str.replace(",", ".").cast(pl.Float64, strict=False)
+    most = _MOST_FRACTIONAL_CLASSES if (numbers % 1 != 0).any() else _MOST_NUMBERED_CLASSES
+    seldom_repeat = len(values) > _FEW_CLASSES and 2 * len(values) > len(labels)
+    if not numbers.null_count() and (seldom_repeat or len(values) > most):
+        raise StarsieveError(
+            f"{place}: {len(values):,} different numbers in {len(labels):,} rows are a continuous "
+            "measurement, not classes, and starsieve does no regression. Name the column of "
+            "classes with `label_column=`, or cut the numbers into a few classes first."
+        )
+    if len(values) == len(labels) > _FEW_CLASSES:
         raise StarsieveError(
             f"{place}: every row has a label of its own, so they are no classes. "
-            "Name the column of classes with --label-column."
+            "Name the column of classes with `label_column=`."
         )

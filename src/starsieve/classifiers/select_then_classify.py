@@ -10,7 +10,7 @@ from starsieve.predictors import Predictor
 from starsieve.predictors.columns import OnColumns
 
 
-class Stage(Classifier):
+class SelectThenClassify(Classifier):
     """`classifier` on those of `columns` (all, if None) that `selector` (if any) keeps."""
 
     def __init__(
@@ -40,8 +40,8 @@ class Stage(Classifier):
             stars = data.take_rows(data.scored).take_columns(columns)
             nominal = np.flatnonzero(stars.n_levels)
             selector = clone(self.selector).set_params(categorical_features=list(nominal) or None)
-            kept = selector.fit(stars.X, stars.y).order_
-            columns = columns[kept if len(kept) else [0]]
+            selector.fit(stars.X, stars.y, stars.groups)
+            columns = columns[selector.order_ if len(selector.order_) else selector.ranking_[:1]]
         narrowed = self.selector is not None or len(columns) < width
 
         classifier = clone(self.classifier)

@@ -8,8 +8,9 @@ import numpy as np
 from sklearn.base import clone
 
 from starsieve.arrays import Floats, Integers, Matrix
-from starsieve.classifiers import Classifier, RandomForest
+from starsieve.classifiers.base import Classifier
 from starsieve.classifiers.encoding import compress_tails, standardise
+from starsieve.classifiers.forest import RandomForest
 from starsieve.classifiers.moments import class_moments
 from starsieve.classifiers.training import TrainingData
 from starsieve.predictors import Predictor
@@ -43,7 +44,7 @@ class Geometry(NamedTuple):
     data: TrainingData
 
 
-class Workbench:
+class SharedWork:
     def __init__(self, data: TrainingData, seed: int, n_jobs: int | None) -> None:
         self.data, self.seed, self.n_jobs = data, seed, n_jobs
         self._last_geometry: dict[tuple[Columns | None, str], Geometry] = {}

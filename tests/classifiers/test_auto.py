@@ -6,11 +6,11 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.estimator_checks import check_estimator
 
+from starsieve.classifiers.auto.candidates import candidates
 from starsieve.classifiers.ridge import SHARPNESS, linear_ridge
 from starsieve.classifiers.training import TrainingData
 from starsieve.model import auto, auto_workbench
 from starsieve.model.auto import Auto
-from starsieve.model.auto_candidates import candidates
 
 
 def training_data(X, y):

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from starsieve.classifiers import Classifier, Logistic, NaiveBayes, Network
+from starsieve.classifiers.auto.shared_work import KERNEL_ROWS, Columns, SharedWork
+from starsieve.classifiers.base import Classifier
+from starsieve.classifiers.bayes import NaiveBayes
 from starsieve.classifiers.encoding import behind
+from starsieve.classifiers.logistic import Logistic
+from starsieve.classifiers.network import Network
 from starsieve.classifiers.ridge import linear_ridge, radial_ridge
 from starsieve.classifiers.training import TrainingData
-from starsieve.model.auto_workbench import KERNEL_ROWS, Columns, Workbench
 from starsieve.predictors import Predictor
 from starsieve.predictors.columns import OnColumns
 
@@ -23,12 +26,12 @@ NARROW = 200
 @dataclass(frozen=True)
 class Candidate:
     method: str
-    learner: Callable[[Workbench], Predictor]
+    learner: Callable[[SharedWork], Predictor]
     columns: Columns | None = None
 
-    def learn(self, bench: Workbench) -> Predictor:
-        predictor = self.learner(bench)
-        return OnColumns(bench.positions(self.columns), predictor) if self.columns else predictor
+    def learn(self, work: SharedWork) -> Predictor:
+        predictor = self.learner(work)
+        return OnColumns(work.positions(self.columns), predictor) if self.columns else predictor
 
     def __str__(self) -> str:
         if self.columns is None:
@@ -42,7 +45,7 @@ def candidates(data: TrainingData) -> list[Candidate]:
     width = int(np.maximum(data.n_levels, 1).sum())
     tall, many_rows = n_rows >= TALL * width, n_rows > KERNEL_ROWS
 
-    found = [Candidate("forest", lambda bench: bench.forest[1])]
+    found = [Candidate("forest", lambda work: work.forest[1])]
     if tall and n_rows >= LEAST_NETWORK_ROWS:
         found.append(_classifier("network", Network()))
     if many_rows:
@@ -80,12 +83,12 @@ def _ridges(narrow: bool) -> Iterator[Candidate]:
 
 
 def _classifier(name: str, classifier: Classifier, columns: Columns | None = None) -> Candidate:
-    return Candidate(name, lambda bench: bench.learn(classifier, bench.view(columns))[1], columns)
+    return Candidate(name, lambda work: work.learn(classifier, work.view(columns))[1], columns)
 
 
 def _linear(columns: Columns | None, scaling: str, penalty: float) -> Candidate:
-    def learn(bench: Workbench) -> Predictor:
-        encoding, X, gram, data = bench.geometry(columns, scaling)
+    def learn(work: SharedWork) -> Predictor:
+        encoding, X, gram, data = work.geometry(columns, scaling)
         return behind(encoding, linear_ridge(X, gram, data, penalty))
 
     return Candidate(f"linear ridge ({scaling}, penalty {penalty:g})", learn, columns)
@@ -94,8 +97,8 @@ def _linear(columns: Columns | None, scaling: str, penalty: float) -> Candidate:
 def _radial(
     columns: Columns | None, scaling: str, narrowness: float, penalty: float = 0.1
 ) -> Candidate:
-    def learn(bench: Workbench) -> Predictor:
-        encoding, X, gram, data = bench.geometry(columns, scaling)
+    def learn(work: SharedWork) -> Predictor:
+        encoding, X, gram, data = work.geometry(columns, scaling)
         return behind(encoding, radial_ridge(X, gram, data, penalty, narrowness))
 
     return Candidate(f"radial ridge ({scaling}, gamma {narrowness:g})", learn, columns)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from starsieve.classifiers import Classifier
 
 CLASSIFIERS = {
-    "auto": "model.auto.Auto",
+    "auto": "classifiers.Auto",
     "knn": "classifiers.KNN",
     "svm": "classifiers.SVM",
     "cart": "classifiers.CART",
