@@ -42,8 +42,8 @@ def list_files(inputs: Inputs) -> Iterator[File]:
 
 
 def _expand(name: str) -> list[str]:
-    path = Path(name).expanduser()
-    if name and path.exists():
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - `Path` raises for an unknown user
+    if name and os.path.exists(path):  # noqa: PTH110 - and for a name that is too long
         if not (path.is_file() or path.is_dir()):
             raise StarsieveError(f"{name}: is a pipe or a device. Save it to a file and name that.")
         return [str(path)]

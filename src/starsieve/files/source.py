@@ -26,7 +26,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 COMPRESSED = tuple(_DECOMPRESSORS)
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.ReadError, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+TOO_LARGE = "unpacks to more than the limit of 1 GiB. Unpack it yourself and name the result."
 
 
 @dataclass(slots=True)
@@ -48,7 +49,8 @@ class Source:
         """Another machine reads a file for itself."""
         if self.path is not None and self.spool is None:
             return Source, (self.name, self.size, str(Path(self.path).absolute()))
-        return Source, (self.name, self.size, None, self.data, self.problem)
+        data = Path(self.path).read_bytes() if self.path else self.data
+        return Source, (self.name, self.size, None, data, self.problem)
 
     @property
     def compressed(self) -> bool:
@@ -86,7 +88,7 @@ class Source:
             while chunk := stream.read(SMALL_BYTES):  # measure it before giving it memory
                 size += len(chunk)
                 if size > MAX_UNPACKED_BYTES:
-                    raise StarsieveError(f"{self.name}: {too_large()}")
+                    raise StarsieveError(f"{self.name}: {TOO_LARGE}")
         if size == len(start):
             return start
         with self.open() as stream:
@@ -102,15 +104,8 @@ class Source:
             else:
                 with Path(self.path or self.name).open("rb") as stored:
                     yield stored
-        except _DAMAGE as error:
-            raise StarsieveError(f"{self.name}: {_cause(error)}") from error
-
-
-def too_large() -> str:
-    return (
-        f"unpacks to more than the limit of {MAX_UNPACKED_BYTES / 2**30:g} GiB. "
-        "Unpack it yourself and name the result."
-    )
+        except DAMAGE as error:
+            raise StarsieveError(f"{self.name}: {cause_of_damage(error)}") from error
 
 
 def cause_of(error: StarsieveError, source: Source) -> str:
@@ -118,7 +113,7 @@ def cause_of(error: StarsieveError, source: Source) -> str:
     return str(error).removeprefix(source.name).lstrip(":, ")
 
 
-def _cause(error: Exception) -> str:
+def cause_of_damage(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"cannot be read ({error.strerror}). Check that it exists and may be read."
     return f"is damaged or cut off ({error}). Download or pack it again."
