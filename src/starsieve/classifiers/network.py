@@ -17,7 +17,7 @@ from starsieve.predictors.ranks import OnRanks, RankScale
 from starsieve.predictors.rows import dense
 
 BATCH = 256
-LEAST_STEPS, MOST_STEPS = 200, 12_000
+USUAL_EPOCHS, LEAST_STEPS, MOST_STEPS = 40, 200, 12_000
 PEAK_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 SMOOTHING = 0.01  # of the targets: some labels are wrong
@@ -27,10 +27,25 @@ NOISE_ROWS = 8 * BATCH  # drawn once and reused, since drawing costs more than t
 class Network(Classifier):
     """Perceptrons with two hidden layers of rectified units, on the normal scores of the columns.
 
-    n_estimators: how many are trained and averaged.
-    width: units in the first hidden layer; the second has half as many.
-    epochs: passes over the rows.
-    noise: the deviation of the noise added to the inputs in training, against overfitting.
+    Parameters
+    ----------
+    n_estimators : int
+        How many are trained and averaged.
+    width : int
+        Units in the first hidden layer; the second has half as many.
+    epochs : int, optional
+        Passes over the rows, each of at least one batch of 256. By default 40, but no fewer than
+        200 batches and no more than 12,000 in all.
+    noise : float
+        The deviation of the noise added to the inputs in training, against overfitting.
+    priors, costs, categorical_features, random_state, n_jobs
+        As in `Classifier`.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.1], [0.2], [1.0], [1.1], [1.2]]
+    >>> Network(1, width=8).fit(X, list("aaabbb")).predict([[0.1], [1.1]]).tolist()
+    ['a', 'b']
     """
 
     def __init__(
@@ -38,7 +53,7 @@ class Network(Classifier):
         n_estimators: int = 4,
         *,
         width: int = 128,
-        epochs: int = 40,
+        epochs: int | None = None,
         noise: float = 0.2,
         priors: Any = "uniform",
         costs: Any = None,
@@ -63,11 +78,13 @@ class Network(Classifier):
         inputs, chances = scale.rescale(X), np.cumsum(data.prior_weights)
         width, noise = self._count("width", 2), self._number("noise", 0)
         sizes = (X.shape[1], width, width // 2, data.n_classes)
-        steps = min(max(self._count("epochs") * len(X) // BATCH, LEAST_STEPS), MOST_STEPS)
+        steps = self._steps(len(X))
 
         def train(random: np.random.Generator) -> list[Floats]:
             # Drawing rows by weight serves a rare class better than weighting its few gradients.
-            batches = chances.searchsorted(random.random((steps, BATCH)) * chances[-1])
+            batches = np.empty((steps, BATCH), np.int32)
+            for rows in batches:
+                rows[:] = chances.searchsorted(random.random(BATCH) * chances[-1])
             return _descend(inputs, data.y, batches, sizes, noise, random)
 
         generators = np.random.default_rng(self._seed()).spawn(self._count("n_estimators"))
@@ -75,6 +92,12 @@ class Network(Classifier):
         layers = (np.stack(layer) for layer in zip(*members, strict=True))
         predictor = OnRanks(scale.knots, scale.scores, Perceptrons(*layers))
         return behind(encoding, predictor) if encoding else predictor
+
+    def _steps(self, n_rows: int) -> int:
+        if self.epochs is None:
+            return min(max(USUAL_EPOCHS * n_rows // BATCH, LEAST_STEPS), MOST_STEPS)
+        epochs = self._count("epochs")
+        return max(epochs * n_rows // BATCH, epochs + 1)  # the last step has a rate of zero
 
 
 def _descend(
