@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import sys
+from subprocess import PIPE, Popen
 
 import pandas as pd
 import polars as pl
@@ -48,6 +50,18 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(starsieve.StarsieveError, match="no scheduler answers"):
+            list(cluster.on_cluster(tasks.Measure(), [], address))
+
+
+def test_a_scheduler_without_starsieve_is_named():
+    source = (
+        "import sys, distributed; sys.modules['starsieve'] = None\n"
+        "with distributed.LocalCluster(0, host='127.0.0.1', dashboard_address='127.0.0.1:0') as c:"
+        " print(c.scheduler_address, flush=True); sys.stdin.read()"
+    )
+    with Popen([sys.executable, "-c", source], stdin=PIPE, stdout=PIPE, text=True) as scheduler:
+        address = scheduler.stdout.readline().strip()
+        with pytest.raises(starsieve.StarsieveError, match="scheduler cannot import starsieve"):
             list(cluster.on_cluster(tasks.Measure(), [], address))
 
 

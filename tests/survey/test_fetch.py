@@ -3,7 +3,9 @@
 import io
 import tarfile
 import threading
+import time
 from collections import defaultdict
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -19,9 +21,9 @@ CEPHEIDS = ROOT + "lmc/cep/phot.tar.gz"
 
 def light_curve(seed, period):
     random = np.random.default_rng(seed)
-    time = np.sort(random.uniform(2000, 3000, 80))
-    mag = 15 + period**0.5 * np.sin(2 * np.pi * time / period) + random.normal(0, 0.01, 80)
-    return "".join(f"{t:.5f} {m:.3f} 0.010\n" for t, m in zip(time, mag, strict=True)).encode()
+    days = np.sort(random.uniform(2000, 3000, 80))
+    mag = 15 + period**0.5 * np.sin(2 * np.pi * days / period) + random.normal(0, 0.01, 80)
+    return "".join(f"{t:.5f} {m:.3f} 0.010\n" for t, m in zip(days, mag, strict=True)).encode()
 
 
 def archive(members):
@@ -60,6 +62,10 @@ class Archive(BaseHTTPRequestHandler):
         fault = faults.pop(0) if faults else None
         if isinstance(fault, int):
             return self.send_error(fault)
+        if isinstance(fault, dict):
+            self.send_response(429)
+            self.send_header("Retry-After", fault["wait"])
+            return self.end_headers()
         if fault == "error page":
             return self.answer(200, b"<html>Down for maintenance</html>")
         if self.path not in files:
@@ -163,6 +169,25 @@ def test_a_busy_server_is_tried_again_after_growing_pauses(ogle, tmp_path):
     assert ogle.pauses == [0.5, 1, 2]
 
 
+def test_a_pause_that_the_server_asks_for_is_kept(ogle, tmp_path):
+    date = formatdate(time.time() + 300, usegmt=True)
+    ogle.faults[CEPHEIDS] = [{"wait": wait} for wait in ("7", date, "soon", "86400")]
+    with pytest.raises(StarsieveError, match="asks for a pause of 1440 minutes"):
+        fetch_cepheids(ogle, tmp_path)
+    assert ogle.pauses == [7, pytest.approx(300, abs=60), 2]
+
+
+def test_a_proxy_that_cannot_be_used_is_named(ogle, tmp_path, monkeypatch):
+    monkeypatch.setenv("all_proxy", ogle.url.replace("http", "socks4"))
+    with pytest.raises(StarsieveError, match="proxy in ALL_PROXY"):
+        fetch_cepheids(ogle, tmp_path)
+
+
+def test_collections_with_capitals_are_fetched(ogle, tmp_path):
+    ogle.files |= collection("GB/BLAP", 0.02, "")
+    assert fetch_ogle("ogle3", tmp_path, ["blap"], ["gb"], ogle.url).stars == {"GB/BLAP": 12}
+
+
 def test_a_connection_that_keeps_breaking_goes_on_from_its_last_byte(ogle, tmp_path):
     ogle.faults[CEPHEIDS] = ["cut"] * 8
     assert fetch_cepheids(ogle, tmp_path) == ogle.files[CEPHEIDS]
@@ -213,8 +238,8 @@ def test_a_member_named_to_leave_the_folder_is_never_written(ogle, tmp_path):
 @pytest.mark.parametrize(
     ("classes", "regions", "message"),
     [
-        (["lpv"], ["smc"], r"\(smc\): has no class lpv. Choose --class from cep\."),
-        ([], ["m31"], "has no region m31. Choose --region from lmc, smc"),
+        (["lpv"], ["smc"], r"\(smc\): has no class lpv. Choose from cep\."),
+        ([], ["m31"], "has no region m31. Choose from lmc, smc"),
     ],
 )
 def test_a_wrong_name_lists_the_right_ones(ogle, tmp_path, classes, regions, message):
@@ -223,7 +248,7 @@ def test_a_wrong_name_lists_the_right_ones(ogle, tmp_path, classes, regions, mes
 
 
 def test_a_wrong_base_url_is_named(ogle, tmp_path):
-    with pytest.raises(StarsieveError, match=r"404 Not Found\. Check --base-url"):
+    with pytest.raises(StarsieveError, match=r"404 Not Found\. Check `base_url=`"):
         fetch_ogle("ogle3", tmp_path, base_url=ogle.url + "/elsewhere")
     with pytest.raises(StarsieveError, match="must start with https://"):
         fetch_ogle("ogle3", tmp_path, base_url=ogle.url.replace("http", "ftp"))

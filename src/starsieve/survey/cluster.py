@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import pkgutil
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -24,24 +25,36 @@ def on_cluster(task: Task, partitions: Iterable[Partition], address: str) -> Ite
         import distributed
     except ImportError:
         raise StarsieveError(
-            "--scheduler needs the dask extra: pip install 'dask[distributed]'."
+            "`scheduler=` needs the dask extra: pip install 'dask[distributed]'."
         ) from None
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise StarsieveError(
-            f"--scheduler {address}: no scheduler answers ({error}). Start one with "
+            f"{address}: no scheduler answers ({error}). Start one with "
             "`dask scheduler` and give the address that it prints."
         ) from error
     # Partitions from an archive carry their bytes, which Dask takes for an oversight.
     warnings.filterwarnings("ignore", "Sending large graph")
     try:
         with client:
+            _check_scheduler(client, address)
             yield from _in_order(client, task, partitions)
     except (distributed.KilledWorker, CancelledError, OSError, ImportError) as error:
         raise StarsieveError(
-            f"--scheduler {address}: the cluster gave up ({str(error)[:300]}). Check that it is "
-            "running and that its workers have starsieve, then run again with --resume."
+            f"{address}: the cluster gave up ({str(error)[:300]}). Check that it is "
+            "running and that its workers have starsieve, then run again with `resume=True`."
+        ) from error
+
+
+def _check_scheduler(client: Any, address: str) -> None:
+    """A scheduler unpickles the tasks that it hands on, so it too must be able to import them."""
+    try:
+        client.run_on_scheduler(pkgutil.resolve_name, "starsieve:__version__")
+    except ImportError as error:
+        raise StarsieveError(
+            f"{address}: the scheduler cannot import starsieve ({error}). Install it where "
+            "`dask scheduler` runs, as on the workers, and start the scheduler again."
         ) from error
 
 

@@ -23,7 +23,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Fetched:
-    """The labels file, and by "region/class" the number of stars or the reason for failure."""
+    """What `fetch_ogle` brought.
+
+    Attributes
+    ----------
+    labels : Path
+        The table of `id`, `label`, `subtype` and `region`.
+    stars : dict
+        By "region/class", the number of stars.
+    failures : dict
+        By "region/class", why a collection could not be fetched.
+    """
 
     labels: Path
     stars: dict[str, int]
@@ -40,14 +50,32 @@ def fetch_ogle(
 ) -> Fetched:
     """Download collections of "ogle3" or "ogle4" into `folder`, and write its `labels.csv`.
 
-    No `classes` or no `regions` means all that the server lists. What the folder already has is
-    not fetched again, and one collection's failure does not stop the others.
+    What the folder already has is not fetched again, and one collection's failure does not stop
+    the others.
+
+    Parameters
+    ----------
+    catalogue : {"ogle3", "ogle4"}
+    folder : path
+    classes, regions : sequence of str
+        The archive's names in any letter case, such as "cep" and "lmc". By default all.
+    base_url : str
+        The folder of the archive or a mirror that holds `ogle3/` and `ogle4/`.
+    progress : callable
+        Takes a description and a total, and gives a context whose value advances a bar.
+
+    Returns
+    -------
+    Fetched
+
+    Examples
+    --------
+    >>> fetch_ogle("ogle3", "ogle", classes=["cep"], regions=["lmc"])  # doctest: +SKIP
     """
     root = _root(catalogue, base_url)
     folder = Path(folder)
     stars, failures = {}, {}
-    agent = {"User-Agent": f"starsieve/{__version__}"}
-    with httpx.Client(headers=agent, timeout=60, follow_redirects=True) as client:
+    with _client() as client:
         server = Server(client, root, progress)
         for region, star_class in _collections(server, _names(classes), _names(regions)):
             name = f"{region}/{star_class}"
@@ -70,15 +98,26 @@ def fetch_ogle(
     return Fetched(_write_labels(folder), stars, failures)
 
 
+def _client() -> httpx.Client:
+    agent = {"User-Agent": f"starsieve/{__version__}"}
+    try:
+        return httpx.Client(headers=agent, timeout=60, follow_redirects=True)
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise StarsieveError(
+            f"The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used ({error}). "
+            "Give an http://, https:// or socks5:// address, or unset the variable."
+        ) from error
+
+
 def _root(catalogue: str, base_url: str) -> str:
     if catalogue not in CATALOGUES:
         raise StarsieveError(f"There is no catalogue {catalogue}. Choose {some_of(CATALOGUES)}.")
     try:
         url = httpx.URL(base_url)
     except httpx.InvalidURL as error:
-        raise StarsieveError(f"--base-url {base_url} is no address: {error}.") from error
+        raise StarsieveError(f"{base_url} is no address ({error}). Check `base_url=`.") from error
     if url.scheme not in ("http", "https") or not url.host:
-        raise StarsieveError(f"--base-url {base_url} must start with https:// or http://.")
+        raise StarsieveError(f"{base_url}: `base_url=` must start with https:// or http://.")
     return f"{base_url.rstrip('/')}/{CATALOGUES[catalogue]}"
 
 
@@ -94,28 +133,28 @@ def _collections(server: Server, classes: list[str], regions: list[str]) -> list
     offered = [
         (region, star_class)
         for region in listed
-        if region in regions or not regions
+        if region.lower() in regions or not regions
         for star_class in _folders(server, f"{region}/")
     ]
     place = f"{server.root} ({', '.join(regions)})" if regions else server.root
     _require(classes, sorted({star_class for _, star_class in offered}), "class", place)
-    return [pair for pair in offered if pair[1] in classes or not classes]
+    return [pair for pair in offered if pair[1].lower() in classes or not classes]
 
 
 def _folders(server: Server, path: str) -> list[str]:
     names = [entry[:-1] for entry in server.entries(path) if entry.endswith("/")]
-    return [name for name in names if name.islower() and not name.startswith("phot")]
+    return [name for name in names if not name.startswith("phot")]
 
 
 def _require(wanted: list[str], listed: list[str], what: str, place: str) -> None:
     if not listed:
         raise StarsieveError(
             f"{place}: its index lists no {what}. "
-            "--base-url must be the folder that holds ogle3/ and ogle4/."
+            "`base_url=` must be the folder that holds ogle3/ and ogle4/."
         )
-    if missing := [name for name in wanted if name not in listed]:
+    if missing := [name for name in wanted if name not in map(str.lower, listed)]:
         raise StarsieveError(
-            f"{place}: has no {what} {some_of(missing)}. Choose --{what} from {', '.join(listed)}."
+            f"{place}: has no {what} {some_of(missing)}. Choose from {', '.join(listed)}."
         )
 
 

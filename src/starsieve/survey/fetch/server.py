@@ -5,6 +5,8 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urldefrag, urljoin
@@ -18,6 +20,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 PAUSES = (0.5, 1, 2, 4, 8)  # seconds before each further try
+LONGEST_PAUSE = 600  # that a server may ask for
 MEGABYTE = 1_000_000
 
 # Entries become names on disk, so nothing that could leave a folder passes.
@@ -108,6 +111,7 @@ class Server:
         """Try with growing pauses. A try that got further than any before starts them anew."""
         pauses, furthest = iter(PAUSES), gained()
         while True:
+            asked = 0.0
             try:
                 return attempt()
             except httpx.HTTPStatusError as error:
@@ -115,7 +119,13 @@ class Server:
                 cause = f"the server answered {answer.status_code} {answer.reason_phrase}"
                 if answer.is_client_error and answer.status_code not in (408, 429):
                     raise StarsieveError(
-                        f"{self.root}{path}: {cause}. Check --base-url, or try again later."
+                        f"{self.root}{path}: {cause}. Check `base_url=`, or try again later."
+                    ) from error
+                asked = _pause_asked_for(answer)
+                if asked > LONGEST_PAUSE:
+                    raise StarsieveError(
+                        f"{self.root}{path}: {cause}, and asks for a pause of {asked / 60:.0f} "
+                        "minutes. Run the command again then: it goes on where it stopped."
                     ) from error
             except (httpx.RequestError, DamagedDownload) as error:
                 cause = str(error).rstrip(".") or type(error).__name__
@@ -127,5 +137,18 @@ class Server:
                     f"{self.root}{path}: no success in {len(PAUSES) + 1} tries ({cause}). "
                     "Check the connection and run the command again: it goes on where it stopped."
                 )
+            pause = max(pause, asked)
             log.info("%s: %s. Trying again in %g s.", path, cause, pause)
             time.sleep(pause)
+
+
+def _pause_asked_for(answer: httpx.Response) -> float:
+    """Seconds. `Retry-After` holds either those or a date."""
+    asked = answer.headers.get("Retry-After", "")
+    try:
+        if asked.isdecimal():
+            return float(asked)
+        until = parsedate_to_datetime(asked).replace(tzinfo=UTC)  # HTTP's dates are in GMT
+    except (ValueError, OverflowError):
+        return 0
+    return round((until - datetime.now(UTC)).total_seconds())
