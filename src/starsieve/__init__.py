@@ -18,7 +18,6 @@ _HOMES = {
     "model": ("Model", "Recipe", "classify", "load_model", "train"),
     "tables": ("Table", "read_table"),
 }
-_PACKAGES = ("classifiers", "ensembles", "evaluation", "features", "period", "selection", "survey")
 
 __all__ = [
     "LightCurves",
@@ -35,13 +34,19 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
-        return import_module(f"starsieve.{name}")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"starsieve.{home}"), name)
+    if name in _modules():
+        return import_module(f"starsieve.{name}")
     raise AttributeError(f"module 'starsieve' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_PACKAGES])
+    return sorted([*__all__, *_modules()])
+
+
+def _modules() -> list[str]:
+    from pkgutil import iter_modules
+
+    return [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]

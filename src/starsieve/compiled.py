@@ -48,19 +48,26 @@ def hot_step(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    compiler = numba.njit(nogil=True, cache=True, error_model="numpy", **options)
-    return cast(Function, compiler(function))
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # Numba found no folder that it may write to
+        _FirstCompilation.outlook = (
+            "To do that only once, set NUMBA_CACHE_DIR to a writable folder."
+        )
+        return cast(Function, numba.njit(**options)(function))
 
 
 class _FirstCompilation(event.Listener):
     """Explains the wait, once, when a kernel is not in the cache."""
 
     announced = False
+    outlook = "That happens once; later runs start at once."
 
     def on_start(self, started: Any) -> None:
         if not self.announced and started.data["dispatcher"].__module__.startswith("starsieve"):
             self.announced = True
-            log.info("Compiling for this machine. That happens once; later runs start at once.")
+            log.info("Compiling for this machine. %s", self.outlook)
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -5,13 +5,23 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+
+class _Thread(threading.local):
+    abandoned: threading.Event | None = None  # of the outermost map that this thread works for
+
+
+class _Abandoned(BaseException):
+    """Ends work whose result nobody awaits. No `except Exception` on the way may hold it up."""
+
+
 _default_jobs: int | None = None
-_thread = threading.local()
+_thread = _Thread()
 
 
 def set_default_jobs(n_jobs: int | None) -> None:
@@ -26,7 +36,7 @@ def set_default_jobs(n_jobs: int | None) -> None:
 
 def count_jobs(n_jobs: int | None = None) -> int:
     """Threads to use: None is the default, all cores unless set; -1 is all, -2 all but one."""
-    if getattr(_thread, "in_pool", False):
+    if _thread.abandoned is not None:
         return 1
     n_jobs = n_jobs or _default_jobs or -1
     if n_jobs > 0:
@@ -44,19 +54,17 @@ def thread_imap(
     """
     jobs = count_jobs(n_jobs)
     if jobs == 1:
-        yield from (_run_alone(function, item) for item in items)
+        abandoned = _thread.abandoned or threading.Event()
+        yield from (_run_alone(function, item, abandoned) for item in items)
         return
-    pool = ThreadPoolExecutor(jobs, thread_name_prefix="starsieve")
     pending: deque[Future[Result]] = deque()
-    try:
+    with _pool(jobs) as (pool, abandoned):
         for item in items:
-            pending.append(pool.submit(_run_alone, function, item))
+            pending.append(pool.submit(_run_alone, function, item, abandoned))
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def thread_map(
@@ -66,14 +74,11 @@ def thread_map(
     tasks = list(items)
     jobs = count_jobs(n_jobs)
     if jobs == 1:
-        return [_run_alone(function, task) for task in tasks]
+        return list(thread_imap(function, tasks, 1))
     if len(tasks) == 1:  # leave the threads to the maps inside it
         return [function(tasks[0])]
-    pool = ThreadPoolExecutor(jobs, thread_name_prefix="starsieve")
-    try:
-        return list(pool.map(lambda task: _run_alone(function, task), tasks))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with _pool(jobs) as (pool, abandoned):
+        return list(pool.map(lambda task: _run_alone(function, task, abandoned), tasks))
 
 
 def blocks(count: int, size: int) -> list[slice]:
@@ -81,10 +86,24 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def _run_alone(function: Callable[[Item], Result], item: Item) -> Result:
-    was_in_pool = getattr(_thread, "in_pool", False)
-    _thread.in_pool = True
+@contextmanager
+def _pool(jobs: int) -> Iterator[tuple[ThreadPoolExecutor, threading.Event]]:
+    """After Ctrl-C or an error nothing waits for the threads, which stop at their next item."""
+    pool, abandoned = ThreadPoolExecutor(jobs, thread_name_prefix="starsieve"), threading.Event()
+    try:
+        yield pool, abandoned
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _run_alone(
+    function: Callable[[Item], Result], item: Item, abandoned: threading.Event
+) -> Result:
+    if abandoned.is_set():
+        raise _Abandoned
+    outer, _thread.abandoned = _thread.abandoned, abandoned
     try:
         return function(item)
     finally:
-        _thread.in_pool = was_in_pool
+        _thread.abandoned = outer

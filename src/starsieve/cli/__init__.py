@@ -1,13 +1,15 @@
 """The command line: parse, call, print. Heavy imports wait until a command runs."""
 
+import io
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from starsieve import __version__
+from starsieve.cli.overwriting import GuardedCommand
 from starsieve.errors import StarsieveError
 
 COMMANDS = (
@@ -24,6 +26,7 @@ COMMANDS = (
     "info",
     "fetch",
 )
+INTERRUPTED = 130
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -33,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in COMMANDS:
-    app.command(_name)(import_module(f"starsieve.cli.{_name}").command)
+    app.command(_name, cls=GuardedCommand)(import_module(f"starsieve.cli.{_name}").command)
 
 
 def _show_version(asked: bool) -> None:
@@ -55,12 +58,34 @@ def _starsieve(
 
 
 def main() -> None:
+    """Run the command. The user's mistakes and the system's refusals end it with code 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows console lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="starsieve")
+        code = _run()
+        sys.stdout.flush()
     except StarsieveError as error:
-        from starsieve.cli.console import complain
+        _fail(str(error))
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
+        if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has seen enough
+            return
+        place = error.filename or "standard output"
+        _fail(f"{place}: {error.strerror or error}. Check the name, permissions and free space.")
+    if code == INTERRUPTED:
+        os._exit(code)  # Python would wait for the threads that are still inside a kernel
+    sys.exit(code)
 
-        complain(str(error))
-        sys.exit(2)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+def _run() -> str | int | None:
+    try:
+        return app(prog_name="starsieve")
+    except SystemExit as ending:
+        return ending.code
+
+
+def _fail(message: str) -> NoReturn:
+    from starsieve.cli.console import complain
+
+    complain(message)
+    sys.exit(2)

@@ -1,5 +1,6 @@
 """Where results go: a file, a readable table on a terminal, or CSV on a pipe."""
 
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,17 +12,20 @@ from rich.table import Table
 from rich.text import Text
 
 from starsieve.cli.console import stderr, stdout
+from starsieve.cli.flags import with_flags
 from starsieve.files.frames import csv_text, write_frames
 
 _MOST_ROWS = 100
 _WIDEST_CELL = 44
 _GAP = 3
 _ALWAYS_SHOWN = ("id", "class", "probability", "status", "period")
+_PERIODS = re.compile(r"period(_\d+)?")
+_TIMES_AND_POSITIONS = re.compile(r"(\w+_)?(epoch|time|[mhb]?jd|t0|ra|dec)", re.IGNORECASE)
 
 
 def show(frames: Iterable[pl.DataFrame] | pl.DataFrame, output: Path | None) -> None:
     """Send one frame, or a stream of frames with one schema, where the user asked."""
-    stream = [frames] if isinstance(frames, pl.DataFrame) else frames
+    stream = map(with_flags_in_status, [frames] if isinstance(frames, pl.DataFrame) else frames)
     if output is not None:
         write_frames(stream, output)
     elif sys.stdout.isatty():
@@ -30,6 +34,16 @@ def show(frames: Iterable[pl.DataFrame] | pl.DataFrame, output: Path | None) -> 
         for number, frame in enumerate(stream):
             sys.stdout.buffer.write(csv_text(frame, header=number == 0).encode())
         sys.stdout.buffer.flush()
+
+
+def with_flags_in_status(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with the command's flags where a status names the library's parameters."""
+    if frame.schema.get("status") != pl.String:
+        return frame
+    naming = frame["status"].filter(frame["status"].str.contains("`", literal=True)).unique()
+    if naming.is_empty():
+        return frame
+    return frame.with_columns(pl.col("status").replace({old: with_flags(old) for old in naming}))
 
 
 def _print_table(frames: Iterable[pl.DataFrame]) -> None:
@@ -69,7 +83,13 @@ def _as_text(value: object, column: str = "") -> str:
     if value is None:
         return ""
     if isinstance(value, float):
-        if column in ("probability", "stability") or column.startswith("p_"):
-            return f"{value:.3f}"
-        return f"{value:.7g}" if column == "period" or abs(value) >= 1e4 else f"{value:#.4g}"
+        return _number(value, column)
     return "".join(letter if letter.isprintable() else "�" for letter in str(value))
+
+
+def _number(value: float, column: str) -> str:
+    if column.endswith(("probability", "stability", "variability")) or column.startswith("p_"):
+        return f"{value:.3g}" if column == "p_value" else f"{value:.3f}"
+    if _TIMES_AND_POSITIONS.fullmatch(column) or 1e3 <= abs(value) < 1e10:  # may be a date
+        return f"{value:.5f}".rstrip("0").rstrip(".")
+    return f"{value:.7g}" if _PERIODS.fullmatch(column) else f"{value:#.4g}"

@@ -23,8 +23,6 @@ Scheduler = Annotated[
     Option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
 ]
 
-_INTERRUPTED = 130
-
 
 def check_output(output: Path | None, resume: bool) -> None:
     from starsieve.files.frames import check_suffix
@@ -44,10 +42,10 @@ def write_results(
 ) -> None:
     """Do the run and write or print its rows, which `observe` sees on their way."""
     from starsieve.cli.console import log, progress
-    from starsieve.cli.output import show
+    from starsieve.cli.output import show, with_flags_in_status
 
     def observed(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        for frame in frames:
+        for frame in map(with_flags_in_status, frames):
             observe(frame)
             yield frame
 
@@ -63,7 +61,7 @@ def write_results(
                 show(observed(frames), output)
         except KeyboardInterrupt:
             log.warning("Interrupted. To go on from here, repeat the command with --resume.")
-            raise Exit(_INTERRUPTED) from None
+            raise
     run.tally.announce()
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from starsieve.errors import StarsieveError, some_of
+from starsieve.errors import some_of
 from starsieve.files.listing import File, list_files
 
 _FILES = pl.Schema({"path": pl.Binary(), "size": pl.Int64(), "modified": pl.Int64()})
@@ -16,9 +16,6 @@ _FILES = pl.Schema({"path": pl.Binary(), "size": pl.Int64(), "modified": pl.Int6
 def take_inventory(inputs: Sequence[str], written: Iterable[Path] = ()) -> pl.DataFrame:
     """The files that `inputs` name, except those that the run itself will write."""
     own = {path.name: path for path in written if path.exists()}
-    for path in own.values():
-        if any(Path(name).exists() and path.samefile(name) for name in inputs):
-            raise StarsieveError(f"{path}: is an input and an output. Choose another output.")
     endings = tuple(own)
     rows = (
         (fsencode(path), size, modified)
