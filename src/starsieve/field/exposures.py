@@ -1,0 +1,71 @@
+"""Join cells of time into exposures, and find those on which many stars jump."""
+
+import numpy as np
+import polars as pl
+from scipy.special import bdtrc
+
+from starsieve.arrays import Floats, Integers, Mask
+from starsieve.compiled import kernel
+from starsieve.field.counts import LOG_STEP
+
+# Heliocentric corrections spread one exposure over a minute for each seven degrees of sky.
+WIDEST_GAP, WIDEST_SPREAD = 2 / 1440, 10 / 1440  # days
+
+# For each kind of deviation: its rate in good data, and the share of stars that spoils an exposure.
+# Leaps are so rare that they show a fault on a small part of the field, such as one chip.
+RATES = {"jumps": (0.01, 0.15), "leaps": (0.001, 0.015)}
+TIMES_USUAL = 5
+FALSE_ALARM = 0.01  # for all of a band's exposures together
+LEAST_GROUP = 0.1  # of an exposure's stars
+
+
+def find_exposures(points: pl.DataFrame, cell_width: float) -> pl.DataFrame:
+    """From one band's `Counts.points`: `start`, `end`, `n_stars`, `n_jumping` and `is_bad`."""
+    cells = points.group_by("cell").agg(pl.col("n", "log_gap").sum()).sort("cell")
+    time = cells["cell"].to_numpy() * cell_width
+    cadence = np.exp(cells["log_gap"].to_numpy() / cells["n"].to_numpy() * LOG_STEP)
+    is_first = _starts(time, cadence, cell_width)
+    exposure = (np.cumsum(is_first) - 1)[cells["cell"].search_sorted(points["cell"]).to_numpy()]
+    n_exposures, group = int(is_first.sum()), points["group"].to_numpy()
+
+    def total(name: str, rows: Mask | slice = slice(None)) -> Integers:
+        counts = points[name].to_numpy()[rows]
+        return np.bincount(exposure[rows], counts, n_exposures).astype(np.int64)
+
+    n_stars, is_bad = total("n"), np.zeros(n_exposures, bool)
+    # Clouds and bad flat fields show in the bright stars long before the faint ones.
+    for brighter in (group <= limit for limit in np.unique(group)):
+        n = total("n", brighter)
+        for kind, rates in RATES.items():
+            is_bad |= _too_many(total(kind, brighter), n, *rates) & (n >= LEAST_GROUP * n_stars)
+    return pl.DataFrame(
+        {
+            "start": time[is_first],
+            "end": time[np.roll(is_first, -1)] + cell_width,
+            "n_stars": n_stars,
+            "n_jumping": total("jumps"),
+            "is_bad": is_bad,
+        }
+    )
+
+
+def _too_many(deviant: Integers, n: Integers, good_rate: float, bad_share: float) -> Mask:
+    """Where the share is large, far above the field's usual one, and beyond chance."""
+    share = deviant / np.maximum(n, 1)
+    is_calm = share <= np.quantile(share, 0.75, weights=n, method="inverted_cdf")
+    usual = max(deviant[is_calm].sum() / n[is_calm].sum(), good_rate)
+    chance = bdtrc(deviant - 1, n, min(2 * usual, 1))  # good exposures differ too
+    return (share >= max(bad_share, TIMES_USUAL * usual)) & (chance < FALSE_ALARM / len(n))
+
+
+@kernel
+def _starts(time: Floats, cadence: Floats, cell_width: float) -> Mask:
+    """An exposure ends at a gap, or before its stars come round again."""
+    is_first = np.zeros(len(time), np.bool_)
+    start = previous = -np.inf
+    for i in range(len(time)):
+        spread = time[i] + cell_width - start
+        if time[i] - previous > WIDEST_GAP or spread > min(0.9 * cadence[i], WIDEST_SPREAD):
+            is_first[i], start = True, time[i]
+        previous = time[i]
+    return is_first

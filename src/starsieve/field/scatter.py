@@ -1,0 +1,104 @@
+"""The scatter of a band's ordinary stars, as a function of magnitude."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Floats
+from starsieve.field.counts import LOG_STEP, MAGNITUDE_STEP
+
+MIN_STARS = 30
+# A knot has this many stars, or where stars are rare, fewer over a wide stretch of magnitudes.
+KNOT_STARS, SPARSE_KNOT_STARS, SPARSE_KNOT_WIDTH = 50, 10, 0.5
+# Ordinary stars are found from the quiet side, so that even a majority of variables does no harm.
+QUIET_SHARE, ORDINARY_REACH = 0.2, np.log(2.5)
+SUSPECT_RATIO, SUSPECT_SPREAD = 3, 0.3
+STEEPEST = 0.4 * np.log(10)  # sky noise, in natural logarithms a magnitude
+
+
+@dataclass(frozen=True)
+class Relation:
+    """At knots of `magnitude`, the median and the robust deviation of the scatter's logarithm."""
+
+    magnitude: Floats
+    log_scatter: Floats
+    spread: Floats
+
+    @classmethod
+    def fit(cls, bins: pl.DataFrame) -> "Relation | None":
+        """From rows of `Counts.curves`. None if they hold too few stars."""
+        if bins["n"].sum() < MIN_STARS:
+            return None
+        magnitude, log_scatter, spread = np.array(list(map(_knot, _stretches(bins)))).T
+        # A few stars may agree by chance, so no knot claims less spread than most have.
+        return cls(magnitude, log_scatter, np.maximum(spread, np.median(spread)))
+
+    def scatter_at(self, magnitude: Floats) -> Floats:
+        """Level before the brightest knot, and rising on past the faintest."""
+        knots, logs = self.magnitude, self.log_scatter
+        back = max(np.searchsorted(knots, knots[-1] - 1) - 1, 0)
+        slope = (logs[-1] - logs[back]) / max(knots[-1] - knots[back], MAGNITUDE_STEP)
+        rise = np.clip(slope, 0, STEEPEST) * (magnitude - knots[-1]).clip(0, 1)
+        return np.exp(np.interp(magnitude, knots, logs) + rise)
+
+    def spread_at(self, magnitude: Floats) -> Floats:
+        return np.interp(magnitude, self.magnitude, self.spread)
+
+
+@dataclass(frozen=True)
+class BandScatter:
+    """The scatter in magnitudes and, where enough stars state errors, as a ratio to those."""
+
+    absolute: Relation
+    ratio: Relation | None
+
+    @classmethod
+    def fit(cls, bins: pl.DataFrame) -> "BandScatter | None":
+        absolute, ratio = (Relation.fit(bins.filter(is_ratio=kind)) for kind in (False, True))
+        return cls(absolute, ratio) if absolute else None
+
+    @property
+    def usual_ratio(self) -> float:
+        """Scatter over stated error. NaN without errors."""
+        return float(np.exp(np.median(self.ratio.log_scatter))) if self.ratio else np.nan
+
+    @property
+    def is_of_variables(self) -> bool:
+        """Errors that are too small are so for all stars alike, while amplitudes differ."""
+        spreads = (np.median(fit.spread) for fit in (self.absolute, self.ratio) if fit)
+        return bool(self.usual_ratio > SUSPECT_RATIO and min(spreads) > SUSPECT_SPREAD)
+
+    def expected(self, magnitude: Floats, error: Floats) -> tuple[Floats, Floats]:
+        """The scatter of ordinary stars with these medians, and the spread of its logarithm.
+
+        Stated errors know of shallow chips and bright neighbours. They are rescaled, unless the
+        magnitude alone foretells the scatter clearly better.
+        """
+        scatter, spread = self.absolute.scatter_at(magnitude), self.absolute.spread_at(magnitude)
+        if self.ratio and np.median(self.ratio.spread) < 1.25 * np.median(self.absolute.spread):
+            scatter = np.where(np.isnan(error), scatter, self.ratio.scatter_at(magnitude) * error)
+            spread = np.where(np.isnan(error), spread, self.ratio.spread_at(magnitude))
+        return scatter, spread
+
+
+def _stretches(bins: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Cut the magnitudes, from the bright end, into stretches with enough stars for a knot."""
+    steps = bins.group_by("magnitude").agg(pl.col("n").sum()).sort("magnitude")
+    first, held, left = None, 0, steps["n"].sum()
+    for step, n in steps.iter_rows():
+        first, held, left = step if first is None else first, held + n, left - n
+        is_wide = (step - first) * MAGNITUDE_STEP >= SPARSE_KNOT_WIDTH
+        is_enough = held >= (SPARSE_KNOT_STARS if is_wide else KNOT_STARS)
+        if not left or (is_enough and left >= SPARSE_KNOT_STARS):
+            yield bins.filter(pl.col("magnitude").is_between(first, step))
+            first, held = None, 0
+
+
+def _knot(bins: pl.DataFrame) -> tuple[float, float, float]:
+    steps, logs, n = (bins[name].to_numpy() for name in ("magnitude", "log_scatter", "n"))
+    quiet = np.quantile(logs, QUIET_SHARE, weights=n, method="inverted_cdf")
+    n = np.where(logs <= quiet + ORDINARY_REACH / LOG_STEP, n, 0)
+    low, median, high = np.quantile(logs, [0.16, 0.5, 0.84], weights=n, method="inverted_cdf")
+    return steps @ n / n.sum() * MAGNITUDE_STEP, median * LOG_STEP, (high - low) / 2 * LOG_STEP
