@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import socket
@@ -34,12 +35,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_local_run(tmp_path, m
         distributed.Client(workers) as client,
     ):
         victim = min(client.run(os.getpid).values())
-        frames = []
+        steps = itertools.count()
         run = Run(task, [str(tmp_path)], Request(), workers.scheduler_address)
-        for frame in run.stream(lambda n: None):
-            frames.append(frame)
-            if len(frames) == 15:
-                os.kill(victim, signal.SIGKILL)
+        frames = list(run.stream(lambda n: next(steps) == 15 and os.kill(victim, signal.SIGKILL)))
+        assert sum(run.each_batch(len)) == 220
     assert len(frames) > 30
     assert_frame_equal(pl.concat(frames), local, check_exact=True)
 
@@ -50,7 +49,7 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(starsieve.StarsieveError, match="no scheduler answers"):
-            list(cluster.on_cluster(tasks.Measure(), [], address))
+            list(cluster.on_cluster(len, [], address))
 
 
 def test_a_scheduler_without_starsieve_is_named():
@@ -62,7 +61,7 @@ def test_a_scheduler_without_starsieve_is_named():
     with Popen([sys.executable, "-c", source], stdin=PIPE, stdout=PIPE, text=True) as scheduler:
         address = scheduler.stdout.readline().strip()
         with pytest.raises(starsieve.StarsieveError, match="scheduler cannot import starsieve"):
-            list(cluster.on_cluster(tasks.Measure(), [], address))
+            list(cluster.on_cluster(len, [], address))
 
 
 def test_map_partitions_over_a_bag(tmp_path):

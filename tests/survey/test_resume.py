@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 import pytest
 from curve_files import curve, long_table, rows, write
@@ -15,6 +16,7 @@ from starsieve import StarsieveError, load_model
 from starsieve.curves import Request
 from starsieve.files.frames import write_frames
 from starsieve.survey.run import Run
+from starsieve.survey.settings import differences
 from starsieve.survey.tasks import Classify
 
 
@@ -25,7 +27,8 @@ class Count:
     stop_at: str = ""
     option: int = 1
     seen: list = field(default_factory=list)
-    points = 200
+    points: int = 200
+    extra: bool = False
 
     def settings(self):
         return {"--option": self.option}
@@ -34,7 +37,10 @@ class Count:
         if self.stop_at in curves.ids:
             raise KeyboardInterrupt
         self.seen += curves.ids
-        return pl.DataFrame({"id": curves.ids, "n_points": curves.n_points})
+        new = {"new": np.ones(len(curves), int)} if self.extra else {}
+        ids, ends = pl.Series(curves.ids, dtype=pl.String), np.append(0, curves.value)
+        last = ends[curves.offsets[1:]] * (curves.n_points > 0)
+        return pl.DataFrame({"id": ids, "n_points": curves.n_points, **new, "last": last})
 
 
 def run(task, folder, resume=False, band=None):
@@ -66,6 +72,71 @@ def test_a_resumed_run_does_only_the_rest_and_equals_an_unbroken_one(interrupted
     assert (output, resumed.tally) == ((interrupted / "out.csv").read_text(), unbroken.tally)
     assert "15" < min(rest.seen) <= "20"
     assert (len(whole.seen), resumed.tally.n_unread) == (30, 1)
+
+
+@pytest.mark.parametrize("sizes", [(100, 700), (700, 100), (10**6, 200), (350, 350)])
+def test_other_partitions_keep_the_finished_stars_and_miss_none(tmp_path, sizes):
+    for folder in "ab":  # each id twice, with as many points
+        for star in range(15):
+            seed = star + 100 * (folder == "b")
+            write(tmp_path / folder / f"{star:02d}{'x' * (seed == 111)}.dat", rows(curve(seed)))
+    unbroken = run(Count(), tmp_path)
+    expected = (tmp_path / "out.csv").read_text()
+    tasks = Count("13"), Count("11x", points=sizes[0]), Count(points=sizes[1])
+    for task in tasks[:2]:
+        with pytest.raises(KeyboardInterrupt):
+            run(task, tmp_path, resume=True)
+    assert run(tasks[2], tmp_path, resume=True).tally == unbroken.tally
+    assert (tmp_path / "out.csv").read_text() == expected
+    assert len(tasks[0].seen) >= 10
+    assert len(tasks[2].seen) <= (20 if sizes[0] == 10**6 else 10)
+
+
+def test_progress_of_format_1_resumes_with_new_columns(interrupted):
+    with contextlib.closing(sqlite3.connect(interrupted / ".out.csv.progress")) as store:
+        store.executescript(
+            "CREATE TABLE old AS SELECT stars, tally, frame FROM parts; DROP TABLE parts;"
+            "ALTER TABLE old RENAME TO parts; PRAGMA user_version = 1;"
+        )
+    before = (interrupted / ".out.csv.progress").read_bytes()
+    with pytest.raises(StarsieveError, match="cannot resume"):
+        run(Count(option=2), interrupted, resume=True)
+    assert (interrupted / ".out.csv.progress").read_bytes() == before
+    run(rest := Count(points=550, extra=True), interrupted, resume=True)
+    results = pl.read_csv(interrupted / "out.csv")
+    assert results.columns == ["id", "n_points", "new", "last"]
+    assert results["id"].to_list() == list(range(30))
+    assert results["new"].count() == len(rest.seen) < 15
+
+
+def test_options_that_a_release_lacked_count_as_not_given():
+    now = {"--field": False, "--classes": None, "--noise": False, "--match": 1.5}
+    assert differences('{"--noise": null, "--one-star": true}', now) == [
+        "--noise (was not given, is False)",
+        "--match (was not given, is 1.5)",
+        "--one-star (was True, is not given)",
+    ]
+
+
+def test_columns_that_only_late_partitions_have_are_written(interrupted):
+    class Late(Count):
+        def __call__(self, curves, n_jobs):
+            return Count(extra="29" in curves.ids)(curves, n_jobs)
+
+    run(Late(), interrupted)
+    streamed = Run(Late(), [f"{interrupted}/*.dat"], Request()).stream(lambda n: None)
+    for results in (pl.concat(streamed), pl.read_csv(interrupted / "out.csv")):
+        assert results.columns == ["id", "n_points", "new", "last"]
+        assert results["new"][[0, -1]].to_list() == [None, 1]
+
+
+def test_a_task_learns_from_the_whole_input_before_it_resumes(interrupted):
+    class Learning(Count):
+        def prepare(self, each_batch):
+            return Count(option=sum(each_batch(len)))
+
+    task = run(Learning(), interrupted, resume=True).task
+    assert (task.option, len(task.seen) < 15) == (30, True)
 
 
 def test_changes_are_named_and_the_progress_is_kept(interrupted):

@@ -5,13 +5,12 @@ import pickle
 import pkgutil
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
-from starsieve.curves.partition import Partition
 from starsieve.errors import StarsieveError
-from starsieve.survey.tasks import Result, Task, process
+from starsieve.survey.work import Found
 
 log = logging.getLogger(__name__)
 
@@ -19,8 +18,8 @@ _CONNECT_SECONDS = 10
 _AHEAD_OF_EACH_THREAD = 4
 
 
-def on_cluster(task: Task, partitions: Iterable[Partition], address: str) -> Iterator[Result]:
-    """Yield results in order. Dask repeats the work of a worker that dies."""
+def on_cluster(work: Callable[..., Found], items: Iterable[Any], address: str) -> Iterator[Found]:
+    """Yield `work(item)` in order. Dask repeats the work of a worker that dies."""
     try:
         import distributed
     except ImportError:
@@ -39,7 +38,7 @@ def on_cluster(task: Task, partitions: Iterable[Partition], address: str) -> Ite
     try:
         with client:
             _check_scheduler(client, address)
-            yield from _in_order(client, task, partitions)
+            yield from _in_order(client, work, items)
     except (distributed.KilledWorker, CancelledError, OSError, ImportError) as error:
         raise StarsieveError(
             f"{address}: the cluster gave up ({str(error)[:300]}). Check that it is "
@@ -58,23 +57,23 @@ def _check_scheduler(client: Any, address: str) -> None:
         ) from error
 
 
-def _in_order(client: Any, task: Task, partitions: Iterable[Partition]) -> Iterator[Result]:
+def _in_order(client: Any, work: Callable[..., Found], items: Iterable[Any]) -> Iterator[Found]:
     if not client.nthreads():
         log.warning("The scheduler has no workers yet. Waiting for one.")
         client.wait_for_workers(1)
     # Pickled here, so that Dask does not search the model and the partitions for its own types.
-    shared = client.submit(pickle.loads, pickle.dumps(task), pure=False)
+    shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)
     pending: deque[Any] = deque()
     ahead = 0
-    for number, partition in enumerate(partitions):
+    for number, item in enumerate(items):
         if number % 16 == 0:  # workers come and go
             ahead = _AHEAD_OF_EACH_THREAD * max(sum(client.nthreads().values()), 1)
-        pending.append(client.submit(_on_worker, shared, pickle.dumps(partition), pure=False))
+        pending.append(client.submit(_on_worker, shared, pickle.dumps(item), pure=False))
         while len(pending) > ahead:
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
 
 
-def _on_worker(task: Task, partition: bytes) -> Result:
-    return process(task, pickle.loads(partition), n_jobs=1)
+def _on_worker(work: Callable[..., Found], item: bytes) -> Found:
+    return work(pickle.loads(item), n_jobs=1)

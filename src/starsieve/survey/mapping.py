@@ -14,10 +14,34 @@ from starsieve.survey.tasks import MIXED, Classify
 
 
 def partitions(
-    inputs: Inputs, band: str | None = None, columns: Columns = None, points: int = MIXED
+    inputs: Inputs,
+    band: str | None = None,
+    columns: Columns = None,
+    points: int = MIXED,
+    match: float | None = None,
+    one_star: bool = False,
+    reference_mag: float | None = None,
 ) -> Iterator[Partition]:
-    """Cut the input into picklable pieces of whole stars. `.read()` gives a piece's curves."""
-    return plan(list_files(inputs), Request.parse(band, columns), points)
+    """Cut the input into picklable pieces of whole stars.
+
+    Parameters
+    ----------
+    inputs, band, columns, match, one_star, reference_mag
+        As in `read_curves`.
+    points : int
+        About how many points a piece holds.
+
+    Returns
+    -------
+    iterator of Partition
+        `.read()` gives a piece's `LightCurves`.
+
+    Examples
+    --------
+    >>> batches = (piece.read() for piece in partitions("survey.parquet"))  # doctest: +SKIP
+    """
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    return plan(list_files(inputs), request, points)
 
 
 def classify_partition(
@@ -29,12 +53,32 @@ def classify_partition(
     noise: bool | None = None,
     band: str | None = None,
     columns: Columns = None,
+    match: float | None = None,
+    one_star: bool = False,
+    reference_mag: float | None = None,
 ) -> Any:
     """Classify one partition on one thread, as `Model.classify` does.
 
-    `partition` is one of `partitions()`, a `LightCurves`, or a table that holds whole stars, to
-    which `band` and `columns` apply. A pandas frame gives a pandas frame, and the others a Polars
-    frame. The partitions in a piece of a Dask bag give a list of frames.
+    Parameters
+    ----------
+    partition : Partition, LightCurves, table or iterable of Partition
+        One of `partitions()`, a table that holds whole stars, or a piece of a Dask bag.
+    model, period, abstain, metadata, noise
+        As in `starsieve.classify`.
+    band, columns, match, one_star, reference_mag
+        As in `read_curves`. They apply to a table.
+
+    Returns
+    -------
+    DataFrame or list of DataFrame
+        A pandas frame for a pandas frame, a list for a piece of a bag, and else a Polars frame.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> table = pl.DataFrame({"id": "a", "time": range(20), "mag": [15.0, 15.1] * 10})
+    >>> classify_partition(table, period="never").select("id", "n_points").rows()
+    [('a', 20)]
     """
     loaded = model if isinstance(model, Model) else load_model(model)
     task = Classify(loaded, period, abstain, metadata, noise)
@@ -44,7 +88,8 @@ def classify_partition(
         return task(partition, 1)
     if not is_table(partition):
         return [task(piece.read(), 1) for piece in partition]
-    frame = task(stars_of([partition], Request.parse(band, columns), None), 1)
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    frame = task(stars_of([partition], request, None), 1)
     if not hasattr(partition, "reset_index"):
         return frame
     import pandas as pd

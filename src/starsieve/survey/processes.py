@@ -8,18 +8,19 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from starsieve.curves.partition import Partition
 from starsieve.errors import StarsieveError
-from starsieve.survey.tasks import Result, Task, process
+from starsieve.survey.work import Job, Result
 
-_task: Task
+_task: Callable[..., Result]
 
 
-def in_processes(task: Task, partitions: Iterator[Partition], jobs: int) -> Iterator[Result]:
+def in_processes(
+    task: Callable[..., Result], partitions: Iterator[Job], jobs: int
+) -> Iterator[Result]:
     """Yield results in order."""
     context = multiprocessing.get_context("spawn")  # a fork would copy Polars' locks, held
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (task,))
@@ -28,7 +29,7 @@ def in_processes(task: Task, partitions: Iterator[Partition], jobs: int) -> Iter
         for _ in range(jobs):
             pool.submit(os.getpid)
         # While the workers start, this fills the cache of kernels, so that only one compiles.
-        yield process(task, next(partitions), n_jobs=1)
+        yield task(next(partitions), n_jobs=1)
         for partition in partitions:
             pending.append(pool.submit(_work, partition))
             if len(pending) > 3 * jobs:
@@ -44,7 +45,7 @@ def in_processes(task: Task, partitions: Iterator[Partition], jobs: int) -> Iter
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(task: Task) -> None:
+def _start_worker(task: Callable[..., Result]) -> None:
     global _task
     _task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the command's to answer
@@ -57,5 +58,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(partition: Partition) -> Result:
-    return process(_task, partition, n_jobs=1)
+def _work(partition: Job) -> Result:
+    return _task(partition, n_jobs=1)

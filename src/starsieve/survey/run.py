@@ -1,23 +1,27 @@
 """One pass of a task over the input, on local cores or a cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from starsieve.curves import LightCurves, ReadSummary, Request
 from starsieve.curves.partition import Partition, plan
 from starsieve.errors import StarsieveError
+from starsieve.files.spill import Spill
 from starsieve.parallel import count_jobs, thread_imap
 from starsieve.survey.cluster import on_cluster
+from starsieve.survey.columns import common_schema, conformed
 from starsieve.survey.inventory import files_of, take_inventory
 from starsieve.survey.processes import in_processes
 from starsieve.survey.progress import Progress
-from starsieve.survey.tasks import CHEAP, Result, Task, process
+from starsieve.survey.tasks import CHEAP, Task
+from starsieve.survey.work import Found, Job, Result, identify, look, process
 
 Advance = Callable[[int], None]
 
@@ -26,7 +30,11 @@ WORTH_PROCESSES = 900_000  # points; a smaller search ends before the workers ha
 
 @dataclass
 class Run:
-    """`written` are the run's own files, which may lie in a folder that it reads."""
+    """`written` are the run's own files, which may lie in a folder that it reads.
+
+    A task that must first learn from the whole input has a method `prepare`. It is given
+    `each_batch`, and returns the task to run, which then stands in `task`.
+    """
 
     task: Task
     inputs: Sequence[str]
@@ -39,16 +47,17 @@ class Run:
         self._inventory = take_inventory(self.inputs, self.written)
 
     def stream(self, advance: Advance) -> Iterator[pl.DataFrame]:
-        """Results as they come. None are given until the input has shown something usable."""
-        held = []
-        for frame, tally in self._results(0):
-            self.tally.add(tally)
-            advance(len(frame))
-            held.append(frame)
-            if not self.tally.is_useless:
-                yield from held
-                held.clear()
-        self.tally.check_usable()
+        """Do all the work, then give the results: only the last may show what columns there are."""
+        with closing(Spill()) as held:
+            schemas = []
+            for result in self._results(Job(*pair) for pair in enumerate(self._plan())):
+                self.tally.add(result.summary)
+                advance(len(result.frame))
+                held.add("frames", result.frame)
+                schemas += [result.frame.schema] if result.frame.schema not in schemas else []
+            self.tally.check_usable()
+            schema = common_schema(schemas)
+            yield from (conformed(frame, schema) for frame in held.take("frames"))
 
     @contextmanager
     def saved(
@@ -58,51 +67,70 @@ class Run:
 
         The progress is deleted when the block ends without an error.
         """
-        progress = Progress(output)
-        try:
-            progress.open(self._settings(), self._inventory, resume)
-            advance(progress.n_stars())
+        with closing(Progress(output)) as progress:
+            progress.open(self.task.settings() | self.request.settings(), self._inventory, resume)
             try:
-                for result in self._results(len(progress)):
+                jobs = self._unfinished(progress)
+                advance(progress.n_stars())
+                for result in self._results(jobs):
                     progress.add(result)
                     advance(len(result.frame))
             except StarsieveError:
-                if not len(progress):
+                if not progress.n_stars():
                     progress.remove()
                 raise
-            for tally in progress.tallies():
-                self.tally.add(tally)
+            for summary in progress.summaries():
+                self.tally.add(summary)
             if self.tally.is_useless:
                 progress.remove()
                 self.tally.check_usable()
             yield progress.frames()
             progress.remove()
-        finally:
-            progress.close()
+
+    def each_batch(self, function: Callable[[LightCurves], Found]) -> Iterator[Found]:
+        """A further pass over the input, in order. `function` may have to travel to a worker."""
+        return self._map(partial(look, function), plan(files_of(self._inventory), self.request))
 
     def curves_of(self, ids: Sequence[str]) -> LightCurves:
         """Read the input again for a few of its stars."""
-        wanted = set(ids)
+        batches = self.each_batch(partial(_pick, set(ids))) if ids else ()
+        return LightCurves.concatenate(list(batches))
 
-        def pick(partition: Partition) -> LightCurves:
-            curves = partition.read()
-            return curves.take([at for at, star in enumerate(curves.ids) if star in wanted])
+    def _plan(self) -> Iterator[Partition]:
+        return plan(files_of(self._inventory), self.request, self.task.points)
 
-        partitions = plan(files_of(self._inventory), self.request) if wanted else ()
-        return LightCurves.concatenate(list(thread_imap(pick, partitions)))
+    def _unfinished(self, progress: Progress) -> Iterator[Job]:
+        """The jobs that remain. Finished stars are sorted anew if the input is cut differently."""
+        partitions, saved = self._plan(), progress.fingerprints()
+        first = 0
+        if saved is not None and saved == [p.fingerprint() for p in islice(partitions, len(saved))]:
+            first = len(saved)
+        else:
+            progress.recut(self._map(identify, self._plan()))
+            partitions = self._plan()
+        numbered = enumerate(partitions, first)
+        return (Job(number, partition, progress.done_in(number)) for number, partition in numbered)
 
-    def _results(self, n_done: int) -> Iterator[Result]:
-        every = plan(files_of(self._inventory), self.request, self.task.points)
-        partitions = islice(every, n_done, None)
+    def _results(self, jobs: Iterator[Job]) -> Iterator[Result]:
+        if prepare := getattr(self.task, "prepare", None):
+            self.task = prepare(self.each_batch)
+        work = partial(process, self.task)
+        if not self.scheduler and self.task.points < CHEAP and count_jobs() > 1:  # a search
+            first = list(islice(jobs, WORTH_PROCESSES // self.task.points))
+            jobs = chain(first, jobs)
+            if len(first) == WORTH_PROCESSES // self.task.points:
+                return in_processes(work, jobs, count_jobs())
+        return self._map(work, jobs)
+
+    def _map(self, work: Callable[..., Found], items: Iterable[Any]) -> Iterator[Found]:
         if self.scheduler:
-            return on_cluster(self.task, partitions, self.scheduler)
-        searches = self.task.points < CHEAP and count_jobs() > 1  # only a search needs small ones
-        first = list(islice(partitions, WORTH_PROCESSES // self.task.points if searches else 2))
-        if searches and len(first) == WORTH_PROCESSES // self.task.points:
-            return in_processes(self.task, chain(first, partitions), count_jobs())
+            return on_cluster(work, items, self.scheduler)
+        rest = iter(items)
+        first = list(islice(rest, 2))
         if len(first) < 2:  # leave the threads to the work inside it
-            return (process(self.task, partition) for partition in first)
-        return thread_imap(partial(process, self.task), chain(first, partitions))
+            return map(work, first)
+        return thread_imap(work, chain(first, rest))
 
-    def _settings(self) -> dict[str, object]:
-        return self.task.settings() | self.request.settings()
+
+def _pick(ids: set[str], curves: LightCurves) -> LightCurves:
+    return curves.take([at for at, star in enumerate(curves.ids) if star in ids])

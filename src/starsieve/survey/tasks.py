@@ -2,12 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import polars as pl
 
-from starsieve.curves import LightCurves, ReadSummary
-from starsieve.curves.partition import Partition
+from starsieve.curves import LightCurves
 from starsieve.features import extract_frame
 from starsieve.model import Model
 from starsieve.model.file import model_bytes
@@ -27,17 +26,6 @@ class Task(Protocol):
         """All that the result depends on, by the names that the user knows."""
 
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame: ...
-
-
-class Result(NamedTuple):
-    frame: pl.DataFrame
-    tally: ReadSummary
-
-
-def process(task: Task, partition: Partition, n_jobs: int | None = None) -> Result:
-    """The one function that local threads, local processes and Dask's workers run."""
-    curves = partition.read()
-    return Result(task(curves, n_jobs), ReadSummary.of(curves))
 
 
 @dataclass(frozen=True)
