@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks clean
+.PHONY: demo test lint docs benchmarks clean
 
 demo: .venv/with-base
 	$(BIN)/starsieve demo
@@ -17,11 +17,15 @@ lint: .venv/with-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/with-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs site
+	@echo "Open site/index.html."
+
 benchmarks: .venv/with-benchmarks
 	@echo "Ready. docs/benchmarks.md lists the scripts; run them with $(BIN)/python."
 
 clean:
-	rm -rf .venv starsieve-demo
+	rm -rf .venv starsieve-demo site docs/api
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
