@@ -103,12 +103,17 @@ def test_an_impossible_path_is_refused(name):
 
 @pytest.mark.parametrize("header", [b"c", b"\0" * 512, None], ids=["changed", "zeroed", "cut"])
 def test_a_damaged_header_is_not_the_end(tmp_path, header):
-    members = {"a": b"1" * 9, "b": b"2" * 9}
+    members = {"a": b"1" * 9, "b": b"2" * 9, "c": b"3"}
     data = write_tar(tmp_path / "x.tar", members, format=tarfile.GNU_FORMAT).read_bytes()
     data = data[:1024] + (header + data[1024 + len(header) :] if header else b"")
     found = outcomes(write(tmp_path / "x.tar", data))
-    assert found["a"] == b"1" * 9
+    assert (found["a"], found.get("c")) == (b"1" * 9, header and b"3")
     assert "damaged or cut off (no sound header at byte 1,024)" in found["x.tar"]
+
+
+def test_tars_that_were_joined_are_all_read(tmp_path):
+    joined = b"".join(write_tar(tmp_path / "x.tar", {name: b"1"}).read_bytes() for name in "ab")
+    assert outcomes(write(tmp_path / "x.tgz", gzip.compress(joined))) == {"a": b"1", "b": b"1"}
 
 
 def test_a_header_of_absurd_length_is_not_read(tmp_path):

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -59,6 +60,7 @@ def _starsieve(
 
 def main() -> None:
     """Run the command. The user's mistakes and the system's refusals end it with code 2."""
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 - it was closed for us
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows console lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -17,6 +17,7 @@ from typing import IO, Any
 from starsieve.errors import StarsieveError
 from starsieve.files.source import DAMAGE, MAX_UNPACKED_BYTES, SMALL_BYTES, TOO_LARGE, Source
 
+BLOCK = tarfile.BLOCKSIZE
 _HELD_BYTES = 16 * SMALL_BYTES
 
 
@@ -70,18 +71,41 @@ class _ShortReads(io.BufferedReader):
 
 
 def _tar_entries(archive: Source) -> Iterator[tuple[tarfile.TarInfo, Any]]:
-    """Each header with a stream that stands at the member's first byte."""
-    with archive.open() as whole, _ShortReads(whole) as stream:  # type: ignore[type-var]
+    """Each sound header with a stream that stands at the member's first byte."""
+    damaged_at = None
+    with archive.open() as whole, _ShortReads(whole) as stream:  # type: ignore[arg-type]
         tar: Any = tarfile.TarFile(fileobj=stream)
-        while entry := tar.next():
-            tar.members.clear()  # it would remember every header
-            if not 0 <= entry.size <= MAX_UNPACKED_BYTES:  # to step over it is as slow as to read
-                raise StarsieveError(f"reading stopped at {entry.name}, which {TOO_LARGE}")
-            yield entry, tar.extractfile(entry) if entry.issparse() else stream
-        # `tarfile` takes a damaged header for the end, which is in truth a run of zeros.
-        rest = islice(iter(lambda: stream.read(SMALL_BYTES), b""), 1024)
-        if stream.tell() < tar.offset + tarfile.BLOCKSIZE or any(c.strip(b"\0") for c in rest):
-            raise tarfile.ReadError(f"no sound header at byte {tar.offset:,}")
+        while True:
+            try:
+                entry = tar.next()
+                is_sound = bool(entry) or stream.tell() >= tar.offset + BLOCK
+            except tarfile.ReadError:
+                entry, is_sound = None, False
+            if entry:
+                tar.members.clear()  # it would remember every header
+                if not 0 <= entry.size <= MAX_UNPACKED_BYTES:  # skipping is as slow as reading
+                    raise StarsieveError(f"reading stopped at {entry.name}, which {TOO_LARGE}")
+                yield entry, tar.extractfile(entry) if entry.issparse() else stream
+                continue
+            # `tarfile` takes a damaged header for the end, which in truth only zeros follow.
+            has_more, skipped_only_zeros = _skip_to_header(stream)
+            if damaged_at is None and not (is_sound and skipped_only_zeros):
+                damaged_at = tar.offset
+            if not has_more:
+                break
+            tar.offset = stream.seek(-BLOCK, os.SEEK_CUR)
+    if damaged_at is not None:
+        raise tarfile.ReadError(f"no sound header at byte {damaged_at:,}")
+
+
+def _skip_to_header(stream: IO[bytes]) -> tuple[bool, bool]:
+    only_zeros = True
+    for block in islice(iter(lambda: stream.read(BLOCK), b""), MAX_UNPACKED_BYTES // BLOCK):
+        if block.count(0) < len(block):
+            if is_tar(block):
+                return True, only_zeros
+            only_zeros = False
+    return False, only_zeros
 
 
 def _held(name: str, stream: IO[bytes], size: int) -> Source:

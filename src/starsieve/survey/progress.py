@@ -143,7 +143,7 @@ class Progress:
         if version not in (1, FORMAT):
             return (version, "", b"") if version else None
         earlier = self._store.execute("SELECT settings, inventory FROM run").fetchone()
-        return (version, *earlier) if earlier else None
+        return (version, earlier[0], earlier[1]) if earlier else None
 
     def _begin(self, settings: dict[str, Any], inventory: pl.DataFrame) -> None:
         self._store.executescript(
