@@ -1,15 +1,21 @@
 """How kernels are compiled: serial, without the GIL, cached on disk.
 
-Numba's cache misses an edit to a callee in another file, so a kernel calls only kernels of its
-own file.
+Numba's cache notices an edit only to a kernel's own file. So a kernel is filed under a name that
+holds a digest of the other files whose kernels its module imports.
 """
 
+import inspect
 import logging
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +32,11 @@ def vector_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
+def subroutine(function: Function) -> Function:
+    """A kernel that only kernels call. A bridge to Python would double the time to compile."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
 def inlined(function: Function) -> Function:
     """Compile a small helper into each of its callers."""
     return _compile(function, inline="always")
@@ -33,13 +44,12 @@ def inlined(function: Function) -> Function:
 
 def bare_kernel(function: Function) -> Function:
     """A kernel that cannot allocate, and so is spared the counting of references."""
-    return _compile(function, _nrt=False, no_cfunc_wrapper=True)
+    return _compile(function, _nrt=False)
 
 
 def step(function: Function, inline: bool = False) -> Function:
-    """A bare kernel that only kernels call. A bridge to Python would double the time to compile."""
-    bridges = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return _compile(function, _nrt=False, forceinline=inline, **bridges)
+    """A bare subroutine."""
+    return _compile(function, _nrt=False, forceinline=inline, no_cpython_wrapper=True)
 
 
 def hot_step(function: Function) -> Function:
@@ -48,7 +58,9 @@ def hot_step(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy"}
+    if digest := _digest_of_callees(function.__module__):
+        function.__qualname__ += f"_{digest:08x}"
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Numba found no folder that it may write to
@@ -56,6 +68,22 @@ def _compile(function: Function, **options: Any) -> Function:
             "To do that only once, set NUMBA_CACHE_DIR to a writable folder."
         )
         return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _digest_of_callees(module: str) -> int:
+    """A checksum of the files that a module imports kernels from, and of theirs in turn."""
+    imported = vars(sys.modules[module]).values()
+    homes = {value.__module__ for value in imported if is_jitted(value) or _is_intrinsic(value)}
+    digest = 0
+    for home in sorted(homes - {module}):
+        source = Path(inspect.getfile(sys.modules[home])).read_bytes()
+        digest = zlib.crc32(source, digest ^ _digest_of_callees(home))
+    return digest
+
+
+def _is_intrinsic(value: object) -> bool:
+    return type(value).__module__ == "numba.core.extending"
 
 
 class _FirstCompilation(event.Listener):

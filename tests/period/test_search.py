@@ -57,7 +57,7 @@ def test_limits_hold():
     assert search(both, min_period=3)["period"] == pytest.approx(7.7, rel=0.01)
     assert search(wave(0.02), min_period=0.01, max_period=0.03)["period"] == pytest.approx(0.02)
     assert search(wave(0.171) + 0.2 * wave(0.171 / 2), max_period=0.3)["period"] <= 0.3
-    with pytest.raises(StarsieveError, match="--min-period"):
+    with pytest.raises(StarsieveError, match="`min_period=`"):
         search(both, min_period=3, max_period=2)
 
 

@@ -1,78 +1,189 @@
-"""Exact weighted fits of a mean and harmonics; with one harmonic, the Lomb-Scargle power.
+"""Exact weighted fits of offsets and harmonics; with one harmonic, the Lomb-Scargle power.
 
-Throughout, `weight` sums to one and `y` has weighted mean zero and variance one. `ridge[k - 1]`
-is the penalty on harmonic k; zeros give plain least squares.
+Each group of a series has an offset of its own. `ridge[k - 1]` is the penalty on harmonic k;
+zeros give plain least squares.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Array, Floats
-from starsieve.compiled import inlined, kernel, vector_kernel
+from starsieve.arrays import Floats, Integers
+from starsieve.compiled import kernel, step, subroutine, vector_kernel
+from starsieve.period.numerics import clip, dot, fill_phasors
+from starsieve.period.series import Series, with_values
 
 JITTER = 1e-12  # keeps the normal equations solvable where all points share a phase
 
+# Before the data are seen, the variance of harmonic k goes as k**-fall_off.
+SMOOTH_FALL_OFF = 4.5  # a pulsator
+SHARP_FALL_OFF = 1.5  # eclipses
 
-@inlined
-def _unit_circle(turns: float) -> tuple[float, float]:
-    """Cosine and sine to 1e-11 by series for a quarter of the angle; unlike libm's, it is SIMD."""
-    x = (turns - np.rint(turns)) * (math.pi / 2)
-    q = x * x
-    c = 1 - q / 2 * (1 - q / 12 * (1 - q / 30 * (1 - q / 56 * (1 - q / 90 * (1 - q / 132)))))
-    s = x * (1 - q / 6 * (1 - q / 20 * (1 - q / 42 * (1 - q / 72 * (1 - q / 110 * (1 - q / 156))))))
-    c, s = c * c - s * s, 2 * c * s
-    return c * c - s * s, 2 * c * s
+
+class Fit(NamedTuple):
+    """y ≈ offset + Σ coefficients[k - 1] · (cos 2πkft, sin 2πkft)."""
+
+    coefficients: Floats
+    residuals: Floats
+    evidence: float
+
+
+@subroutine
+def penalties(series: Series, orders: int, noise: float, fall_off: float) -> Floats:
+    """A ridge. `noise` is the share of the curve's variance that the first harmonic leaves."""
+    noise = clip(noise, 0.01, 0.99)
+    ridge = np.empty(orders)
+    for k in range(orders):
+        ridge[k] = noise / (1 - noise) / series.count * (k + 1.0) ** fall_off
+    return ridge
+
+
+@subroutine
+def fitness(series: Series, explained: float) -> float:
+    """The log likelihood ratio of a fit that explains this share, with the noise unknown."""
+    freedom = max(series.count - (len(series.bounds) - 1), 1.0)
+    return -freedom / 2 * math.log(max(1 - explained, 1e-12))
+
+
+@kernel
+def scan(series: Series, frequencies: Floats, ridge: Floats) -> tuple[Floats, Floats]:
+    """At each frequency, the variance explained by `len(ridge)` harmonics, and the Occam factor."""
+    work, sums, means, system = _workspace(series, len(ridge))
+    explained, occam = np.empty(len(frequencies)), np.empty(len(frequencies))
+    time, y, weight, bounds = series.time, series.y, series.weight, series.bounds
+    for i, frequency in enumerate(frequencies):
+        fill_phasors(time, frequency, work[0], work[1])
+        _sum_phasors(y, weight, bounds, work, sums, means)
+        explained[i], occam[i] = _factorise(sums, means, ridge, system)
+    return explained, occam
+
+
+@subroutine
+def explained_at(series: Series, frequency: float) -> float:
+    """The share of the variance that a sinusoid explains."""
+    frequencies = np.empty(1)
+    frequencies[0] = frequency
+    return scan(series, frequencies, np.zeros(1))[0][0]
+
+
+@kernel
+def as_stated(series: Series) -> Series:
+    """The series weighed by its errors alone, as the Lomb-Scargle power is defined."""
+    return with_values(series, series.y, series.stated)
+
+
+@kernel
+def fit(series: Series, frequency: float, ridge: Floats) -> Fit:
+    work, sums, means, system = _workspace(series, len(ridge))
+    fill_phasors(series.time, frequency, work[0], work[1])
+    _sum_phasors(series.y, series.weight, series.bounds, work, sums, means)
+    explained, occam = _factorise(sums, means, ridge, system)
+    size = 2 * len(ridge)
+    solution, coefficients = system[size], np.empty((len(ridge), 2))
+    for j in range(size - 1, -1, -1):
+        for i in range(j + 1, size):
+            solution[j] -= system[i, j] * solution[i]
+        solution[j] /= system[j, j]
+        coefficients[j // 2, j % 2] = solution[j]
+    residuals = residuals_of(series, synthesise(coefficients, series.time, frequency))
+    return Fit(coefficients, residuals, fitness(series, explained) + occam)
+
+
+@vector_kernel
+def synthesise(coefficients: Floats, time: Floats, frequency: float) -> Floats:
+    """The sum of the harmonics at each time, by Horner's rule."""
+    n = len(time)
+    c, s, real, imaginary = np.empty(n), np.empty(n), np.zeros(n), np.zeros(n)
+    fill_phasors(time, frequency, c, s)
+    for k in range(len(coefficients) - 1, -1, -1):
+        cosine, sine = coefficients[k, 0], coefficients[k, 1]
+        for i in range(n):
+            a, b = real[i] + cosine, imaginary[i] - sine
+            real[i], imaginary[i] = a * c[i] - b * s[i], a * s[i] + b * c[i]
+    return real
+
+
+@subroutine
+def residuals_of(series: Series, model: Floats) -> Floats:
+    """What a model and the best offset for each group leave."""
+    residuals = np.empty(len(model))
+    for group in range(len(series.bounds) - 1):
+        first, last = series.bounds[group], series.bounds[group + 1]
+        weight = series.weight[first:last]
+        offset = dot(weight, model[first:last]) / weight.sum()
+        for i in range(first, last):
+            residuals[i] = series.y[i] - model[i] + offset
+    return residuals
+
+
+@subroutine
+def _workspace(series: Series, orders: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """Room for one fit. The last column of `means` is each group's weight to the power -1/2."""
+    groups, size = len(series.bounds) - 1, 2 * orders
+    means = np.empty((groups, size + 1))
+    for group in range(groups):
+        share = series.weight[series.bounds[group] : series.bounds[group + 1]].sum()
+        means[group, size] = 1 / math.sqrt(share)
+    work = np.empty((4, len(series.time)))
+    return work, np.empty((size + 1, 4)), means, np.empty((size + 1, size))
 
 
 @vector_kernel
 def _sum_phasors(
-    time: Floats, y: Floats, weight: Floats, frequency: float, work: Floats, sums: Floats
+    y: Floats, weight: Floats, bounds: Integers, work: Floats, sums: Floats, means: Floats
 ) -> None:
-    """sums[k] = the real and imaginary parts of Σ w exp(2πi k f t), then of Σ w y exp(...)."""
-    turn_c, turn_s, c, s = work[0], work[1], work[2], work[3]
-    for i in range(len(time)):
-        turn_c[i], turn_s[i] = _unit_circle(frequency * time[i])
-    for i in range(len(time)):
-        c[i], s[i] = weight[i], 0.0
+    """sums[k] = the real and imaginary parts of Σ w exp(2πi k f t), then of Σ w y exp(...).
+
+    `means` gets the first two for each group, over the root of its weight.
+    """
+    size = len(sums) - 1
+    for i in range(len(y)):
+        work[2, i], work[3, i] = weight[i], 0.0
     sums[0, 0], sums[0, 1] = 1.0, 0.0
-    for k in range(1, len(sums)):
+    for k in range(1, size + 1):
         window_c = window_s = signal_c = signal_s = 0.0
-        for i in range(len(time)):
-            real, imaginary = (
-                c[i] * turn_c[i] - s[i] * turn_s[i],
-                c[i] * turn_s[i] + s[i] * turn_c[i],
-            )
-            c[i], s[i] = real, imaginary
-            window_c += real
-            window_s += imaginary
-            signal_c += real * y[i]
-            signal_s += imaginary * y[i]
+        for group in range(len(means)):
+            group_c = group_s = 0.0
+            for i in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
+                real = work[2, i] * work[0, i] - work[3, i] * work[1, i]
+                imaginary = work[2, i] * work[1, i] + work[3, i] * work[0, i]
+                work[2, i], work[3, i] = real, imaginary
+                group_c += real
+                group_s += imaginary
+                signal_c += real * y[i]
+                signal_s += imaginary * y[i]
+            window_c, window_s = window_c + group_c, window_s + group_s
+            if 2 * k <= size:
+                means[group, 2 * k - 2] = group_c * means[group, size]
+                means[group, 2 * k - 1] = group_s * means[group, size]
         sums[k, 0], sums[k, 1], sums[k, 2], sums[k, 3] = window_c, window_s, signal_c, signal_s
 
 
-@kernel
-def _normal_equations(sums: Floats, ridge: Floats, system: Floats) -> None:
-    """The lower triangle for cos 1, sin 1, cos 2, ..., mean removed; the last row is the data."""
-    c, s = sums[:, 0], sums[:, 1]
+@step
+def _factorise(sums: Floats, means: Floats, ridge: Floats, system: Floats) -> tuple[float, float]:
+    """Set up the normal equations for cos 1, sin 1, cos 2, ... and factorise them by Cholesky.
+
+    The last row is the data. Returns the share of variance explained, and the log Occam factor.
+    """
+    size = system.shape[1]
     for j in range(1, len(ridge) + 1):
         cos_j, sin_j = 2 * j - 2, 2 * j - 1
         for k in range(1, j + 1):
             cos_k, sin_k = 2 * k - 2, 2 * k - 1
             apart, together = j - k, j + k
-            system[cos_j, cos_k] = (c[apart] + c[together]) / 2 - c[j] * c[k]
-            system[sin_j, sin_k] = (c[apart] - c[together]) / 2 - s[j] * s[k]
-            system[sin_j, cos_k] = (s[together] + s[apart]) / 2 - s[j] * c[k]
-            system[cos_j, sin_k] = (s[together] - s[apart]) / 2 - c[j] * s[k]
+            system[cos_j, cos_k] = (sums[apart, 0] + sums[together, 0]) / 2
+            system[sin_j, sin_k] = (sums[apart, 0] - sums[together, 0]) / 2
+            system[sin_j, cos_k] = (sums[together, 1] + sums[apart, 1]) / 2
+            system[cos_j, sin_k] = (sums[together, 1] - sums[apart, 1]) / 2
         system[cos_j, cos_j] += ridge[j - 1] + JITTER
         system[sin_j, sin_j] += ridge[j - 1] + JITTER
-        system[-1, cos_j], system[-1, sin_j] = sums[j, 2], sums[j, 3]
+        system[size, cos_j], system[size, sin_j] = sums[j, 2], sums[j, 3]
+    for group in range(len(means)):
+        for j in range(size):
+            for k in range(j + 1):
+                system[j, k] -= means[group, j] * means[group, k]
 
-
-@kernel
-def _factorise(system: Floats, ridge: Floats) -> tuple[float, float]:
-    """Cholesky in place. Returns the share of variance explained, and the log Occam factor."""
-    size = system.shape[1]
     explained, volume = 0.0, 1.0
     for j in range(size):
         pivot = system[j, j]
@@ -87,51 +198,4 @@ def _factorise(system: Floats, ridge: Floats) -> tuple[float, float]:
             system[i, j] = entry * inverse
         explained += system[size, j] ** 2
         volume *= (ridge[j // 2] + JITTER) * inverse * inverse
-    return min(explained, 1.0), math.log(volume) / 2
-
-
-@kernel
-def scan(
-    time: Floats, y: Floats, weight: Floats, frequencies: Floats, ridge: Floats
-) -> tuple[Floats, Floats]:
-    """At each frequency, the variance explained by `len(ridge)` harmonics, and the Occam factor."""
-    size = 2 * len(ridge)
-    work, sums = np.empty((4, len(time))), np.empty((size + 1, 4))
-    system = np.empty((size + 1, size))
-    explained, occam = np.empty(len(frequencies)), np.empty(len(frequencies))
-    for i, frequency in enumerate(frequencies):
-        _sum_phasors(time, y, weight, frequency, work, sums)
-        _normal_equations(sums, ridge, system)
-        explained[i], occam[i] = _factorise(system, ridge)
-    return explained, occam
-
-
-@kernel
-def fit(
-    time: Floats, y: Floats, weight: Floats, frequency: float, ridge: Floats
-) -> tuple[Array, Floats]:
-    """Coefficients c of y ≈ mean + Σ Re(c[k-1] exp(2πi k f t)), and the residuals."""
-    size = 2 * len(ridge)
-    work, sums = np.empty((4, len(time))), np.empty((size + 1, 4))
-    system = np.empty((size + 1, size))
-    _sum_phasors(time, y, weight, frequency, work, sums)
-    _normal_equations(sums, ridge, system)
-    _factorise(system, ridge)
-    solution = system[size]
-    for j in range(size - 1, -1, -1):
-        for i in range(j + 1, size):
-            solution[j] -= system[i, j] * solution[i]
-        solution[j] /= system[j, j]
-
-    coefficients = np.empty(len(ridge), np.complex128)
-    mean = 0.0
-    for k in range(len(ridge)):
-        coefficients[k] = complex(solution[2 * k], -solution[2 * k + 1])
-        mean -= solution[2 * k] * sums[k + 1, 0] + solution[2 * k + 1] * sums[k + 1, 1]
-    residuals = np.empty(len(time))
-    for i in range(len(time)):
-        turn, series = complex(work[0, i], work[1, i]), 0j
-        for k in range(len(ridge) - 1, -1, -1):
-            series = (series + coefficients[k]) * turn
-        residuals[i] = y[i] - mean - series.real
-    return coefficients, residuals
+    return min(explained, 1.0), math.log(max(volume, 1e-300)) / 2

@@ -1,89 +1,142 @@
-"""The folded curve over two cycles."""
+"""The folded curve as harmonics of one cycle, and of two."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Array, Floats
+from starsieve.arrays import Floats
+from starsieve.compiled import subroutine
+from starsieve.period.harmonics import Fit, explained_at, fit, penalties, synthesise
+from starsieve.period.numerics import moments
 from starsieve.period.series import Series
 
 N_HARMONICS = 6
 FALL_OFF = 2.0
-N_PHASES = 128
-ORDERS = np.arange(1, 2 * N_HARMONICS + 1) / 2  # of the cycle; the half orders repeat at 2P only
-PHASORS = np.exp(2j * np.pi * np.outer(2 * np.arange(N_PHASES) / N_PHASES, ORDERS))
-WHOLE_ORDERS = np.arange(1.0, N_HARMONICS + 1)
-HALF_ORDER_PENALTY = np.tile([4.0, 1.0], N_HARMONICS)
+HALF_ORDER_PENALTY = 4.0
+N_PHASES = 64  # to a cycle
+NEARLY_AS_STRONG = 0.6
 
 
-@dataclass(frozen=True)
-class Shape:
-    """Fourier fits at a cycle's frequency and at half of it, in units of the curve's scatter.
+class Shape(NamedTuple):
+    """Fits at a cycle's frequency and at half of it, in units of the curve's scatter.
 
-    `single` holds the harmonics of the cycle, and `double` those of two cycles. `unexplained` and
-    `unexplained_double` are the shares of the variance that each leaves.
+    `unexplained` and `unexplained_double` are the shares of the variance that each leaves.
     """
 
-    series: Series
-    frequency: float
-    single: Array
-    double: Array
-    residuals: Floats
+    single: Fit
+    double: Fit
     unexplained: float
     unexplained_double: float
 
-    @classmethod
-    def of(cls, series: Series, frequency: float) -> Self:
-        noise = 1 - series.scan(np.array([frequency]))[0][0]
-        single, residuals = series.fit(frequency, series.ridge(WHOLE_ORDERS, noise, FALL_OFF))
-        ridge = series.ridge(np.maximum(ORDERS, 1), noise, FALL_OFF) * HALF_ORDER_PENALTY
-        double, left = series.fit(frequency / 2, ridge)
-        shares = (max(float(series.weight @ r**2), 1e-12) for r in (residuals, left))
-        return cls(series, frequency, single, double, residuals, *shares)
 
-    @cached_property
-    def ratios(self) -> Array:
-        """Each harmonic over the first: the modulus is R_k1, the argument φ_k1 (cosine series)."""
-        first = complex(self.single[0]) or 1.0
-        return self.single / abs(first) * (abs(first) / first) ** WHOLE_ORDERS
+@subroutine
+def shape_of(series: Series, frequency: float) -> Shape:
+    noise = 1 - explained_at(series, frequency)
+    ridge, both = (
+        penalties(series, np.int64(N_HARMONICS), noise, FALL_OFF),
+        np.empty(2 * N_HARMONICS),
+    )
+    for k in range(N_HARMONICS):  # the half orders repeat only after two cycles
+        both[2 * k] = HALF_ORDER_PENALTY * ridge[0] * max(k + 0.5, 1.0) ** FALL_OFF
+        both[2 * k + 1] = ridge[k]
+    single, double = fit(series, frequency, ridge), fit(series, frequency / 2, both)
+    unexplained = max(moments(series.weight, single.residuals)[2], 1e-12)
+    return Shape(
+        single, double, unexplained, max(moments(series.weight, double.residuals)[2], 1e-12)
+    )
 
-    @cached_property
-    def ratio_error(self) -> float:
-        """The standard error of the real or imaginary part of a ratio."""
-        freedom = max(len(self.series.time) - 2 * N_HARMONICS, 3)
-        return math.sqrt(2 * self.unexplained / freedom) / max(abs(self.single[0]), 1e-6)
 
-    @cached_property
-    def alternation(self) -> float:
-        """By how many standard deviations of noise two cycles fit better than one."""
-        added = 2 * N_HARMONICS
-        freedom = len(self.series.time) - 2 * added - 1
-        if freedom < 3:
-            return 0.0
-        f_ratio = max(self.unexplained / self.unexplained_double - 1, 0) * freedom / added
-        # Paulson's normal approximation to the F distribution
-        root, top, bottom = f_ratio ** (1 / 3), 2 / (9 * added), 2 / (9 * freedom)
-        return ((1 - bottom) * root - (1 - top)) / math.sqrt(top + bottom * root**2)
+@subroutine
+def cycles_within(series: Series, frequency: float, most: int) -> int:
+    """How many minima a curve that repeats at `frequency` has in one period, up to `most`.
 
-    @cached_property
-    def secondary_minimum(self) -> float:
-        """By how many standard errors the star is fainter opposite its minimum than beside that."""
-        profile = self.profile(1)
-        deepest = profile.argmax() / len(profile)
-        half_width = np.mean(profile > (profile.max() + profile.min()) / 2) / 2
-        distance = np.abs((self.series.time * self.frequency - deepest) % 1 - 0.5)
-        opposite, beside = distance < min(half_width, 0.1), (distance > 0.12) & (distance < 0.3)
-        if opposite.sum() < 3 or beside.sum() < 3:
-            return 0.0
-        inner, outer = self.series.y[opposite], self.series.y[beside]
-        error = math.sqrt(inner.var() / len(inner) + outer.var() / len(outer))
-        return float(inner.mean() - outer.mean()) / max(error, 1e-6)
+    That is the lowest harmonic nearly as strong as any, since narrow eclipses make many alike.
+    """
+    power, strongest = np.empty(most), 0.0
+    for k in range(most):
+        power[k] = explained_at(series, (k + 1) * frequency)
+        strongest = max(strongest, power[k])
+    cycles = 1
+    while power[cycles - 1] < NEARLY_AS_STRONG * strongest:
+        cycles += 1
+    return cycles
 
-    def profile(self, cycles: int) -> Floats:
-        """The fit over one or two cycles from the first point, at even steps, in magnitudes."""
-        if cycles == 1:
-            return (PHASORS[: N_PHASES // 2, 1::2] @ self.single).real * self.series.scale
-        return (PHASORS @ self.double).real * self.series.scale
+
+@subroutine
+def relative_harmonic(coefficients: Floats, row: int, reference: int) -> tuple[float, float]:
+    """A harmonic over another, with phase counted from that one's peak: R cos φ and R sin φ."""
+    size = math.hypot(coefficients[reference, 0], coefficients[reference, 1])
+    angle = math.atan2(-coefficients[row, 1], coefficients[row, 0])
+    turn = math.atan2(-coefficients[reference, 1], coefficients[reference, 0])
+    angle -= turn * (row + 1) / (reference + 1)
+    ratio = math.hypot(coefficients[row, 0], coefficients[row, 1]) / (size if size > 0 else 1.0)
+    return ratio * math.cos(angle), ratio * math.sin(angle)
+
+
+@subroutine
+def first_amplitude(shape: Shape) -> float:
+    return math.hypot(shape.single.coefficients[0, 0], shape.single.coefficients[0, 1])
+
+
+@subroutine
+def ratio_error(series: Series, shape: Shape) -> float:
+    """The standard error of either part of a `relative_harmonic`."""
+    freedom = max(series.count - 2 * N_HARMONICS, 3.0)
+    return math.sqrt(2 * shape.unexplained / freedom) / max(first_amplitude(shape), 1e-6)
+
+
+@subroutine
+def alternation(series: Series, shape: Shape) -> float:
+    """By how many standard deviations of noise two cycles fit better than one."""
+    added = 2 * N_HARMONICS
+    freedom = series.count - 2 * added - (len(series.bounds) - 1)
+    if freedom < 3:
+        return 0.0
+    f_ratio = max(shape.unexplained / shape.unexplained_double - 1, 0.0) * freedom / added
+    # Paulson's normal approximation to the F distribution
+    root, top, bottom = f_ratio ** (1 / 3), 2 / (9 * added), 2 / (9 * freedom)
+    return ((1 - bottom) * root - (1 - top)) / math.sqrt(top + bottom * root**2)
+
+
+@subroutine
+def profile(coefficients: Floats, size: int) -> Floats:
+    """A fit at even steps over its period, from the first point."""
+    steps = np.empty(size)
+    for i in range(size):
+        steps[i] = i
+    return synthesise(coefficients, steps, 1 / size)
+
+
+@subroutine
+def extremes(values: Floats) -> tuple[int, int]:
+    """The positions of the first least and the first greatest value."""
+    least = most = 0
+    for i in range(len(values)):
+        least = i if values[i] < values[least] else least
+        most = i if values[i] > values[most] else most
+    return least, most
+
+
+@subroutine
+def secondary_minimum(series: Series, frequency: float, folded: Floats) -> float:
+    """By how many standard errors the star is fainter opposite its minimum than beside that."""
+    brightest, deepest = extremes(folded)
+    half_width = 0.0
+    for value in folded:
+        half_width += (value > (folded[brightest] + folded[deepest]) / 2) / (2 * len(folded))
+    sums = np.zeros((2, 3))  # opposite and beside: the count, the sum and the sum of squares
+    for i, y in enumerate(series.y):
+        phase = series.time[i] * frequency - deepest / len(folded)
+        distance = abs(phase - math.floor(phase) - 0.5)
+        if distance < min(half_width, 0.1) or 0.12 < distance < 0.3:
+            side = int(distance > 0.12)
+            sums[side, 0] += 1
+            sums[side, 1] += y
+            sums[side, 2] += y * y
+    if sums[0, 0] < 3 or sums[1, 0] < 3:
+        return 0.0
+    inner, outer = sums[0, 1] / sums[0, 0], sums[1, 1] / sums[1, 0]
+    variance = (sums[0, 2] / sums[0, 0] - inner**2) / sums[0, 0]
+    variance += (sums[1, 2] / sums[1, 0] - outer**2) / sums[1, 0]
+    return (inner - outer) / math.sqrt(max(variance, 1e-12))

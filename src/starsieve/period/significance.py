@@ -2,30 +2,37 @@
 
 import math
 
-import numpy as np
-
+from starsieve.compiled import subroutine
+from starsieve.period.numerics import clip, dot, moments
 from starsieve.period.series import Series
 
 
+@subroutine
 def log_false_alarm(series: Series, power: float, highest: float) -> float:
-    """The natural logarithm of Baluev's (2008) bound for white noise, up to frequency `highest`.
+    """log₁₀ of Baluev's (2008) bound for white noise, up to the frequency `highest`.
 
-    Rows that repeat a time count once, since they say nothing new about a period.
+    Rows of a group that repeat a time count once, since they say nothing new about a period.
+    Each group beyond the first costs one point for its offset.
     """
-    n = np.count_nonzero(np.diff(series.time)) + 1
-    weight = series.error**-2 if series.error[0] > 0 else np.ones(len(series.time))
-    mean_time = weight @ series.time / weight.sum()
-    variance = weight @ (series.time - mean_time) ** 2 / weight.sum()
-    bandwidth = highest * math.sqrt(4 * math.pi * variance)
-    power = min(max(power, 1e-15), 1 - 1e-15)
+    n = 3.0 - len(series.bounds)
+    for i in range(1, len(series.time)):
+        n += series.time[i] != series.time[i - 1]
+    n = min(n, series.count)
+    if n < 5:
+        return 0.0
+    variance = moments(series.weight, series.time)[2] - dot(series.weight, series.time) ** 2
+    bandwidth = highest * math.sqrt(4 * math.pi * max(variance, 1e-300))
+    power = clip(power, 1e-15, 1 - 1e-15)
 
-    log_single = (n - 3) / 2 * math.log1p(-power)
-    log_peaks = (
+    single = (n - 3) / 2 * math.log1p(-power)
+    peaks = (
         math.lgamma((n - 1) / 2)
         - math.lgamma((n - 2) / 2)
         + math.log(bandwidth * math.sqrt(power))
         + (n - 4) / 2 * math.log1p(-power)
     )
-    if log_peaks < -30:  # 1 - (1 - a) exp(-b) is a + b here, and would underflow
-        return float(np.logaddexp(log_single, log_peaks))
-    return math.log(-math.expm1(math.log1p(-math.exp(log_single)) - math.exp(log_peaks)))
+    if peaks < -30:  # 1 - (1 - a) exp(-b) is a + b here, and would underflow
+        natural = max(single, peaks) + math.log1p(math.exp(-abs(single - peaks)))
+    else:
+        natural = math.log(-math.expm1(math.log1p(-math.exp(single)) - math.exp(peaks)))
+    return natural / math.log(10)

@@ -1,130 +1,207 @@
 """An approximate power spectrum by FFT, which only has to propose candidates.
 
-The frequencies are cut into bands. Each band is shifted down to zero, spread on a short grid and
-transformed in single precision. Short transforms stay in the cache and run side by side in SIMD
-lanes, and a long span needs more bands, not more memory.
+The frequencies are cut into stretches. Each is shifted down to zero, spread on a short grid and
+transformed in single precision, with eight neighbouring frequencies side by side in SIMD lanes.
+Short transforms stay in the cache, and a long span needs more of them, not more memory.
 """
 
 import math
-from collections.abc import Iterator
-from functools import cache
+from typing import Any
 
 import numpy as np
 
-from starsieve.arrays import Array, Floats, Integers
-from starsieve.compiled import kernel, vector_kernel
+from starsieve.arrays import Floats, Integers
+from starsieve.compiled import hot_step, kernel, subroutine
+from starsieve.period.lanes import WIDTH, load, repeat, store
+from starsieve.period.numerics import fill_phasors, keep_highest, unit_circle
 
 OVERSAMPLING = 3  # a peak loses at most 9% of its height between two samples
-SMALLEST_GRID = 2048
-CELLS_AT_ONCE = 1 << 16
-KEPT_SHARE = 0.75  # of a transform; its edges are spoilt by aliasing
-REACH = 3  # grid cells on each side of a point
+SMALLEST_GRID, LARGEST_GRID = 256, 16384  # powers of four
+CELLS = 6  # that each point is spread over
 SHARPNESS = 0.55  # of the spreading Gaussian, exp(-SHARPNESS * cells²)
+AT_ONCE = 3 << 17  # frequencies in memory while peaks are sought
 
 
-def frequency_step(time: Floats) -> float:
-    return 1 / (OVERSAMPLING * float(time[-1] - time[0]))
-
-
-def stretches(
-    time: Floats, signal: Floats, lowest: float, highest: float
-) -> Iterator[tuple[int, Floats]]:
-    """Yield (k, power), where power[j] ≈ 2 |Σ signal exp(2πi f t)|² at f = lowest + (k + j) step.
+@kernel
+def power_spectrum(time: Floats, signal: Floats, lowest: float, step: float, count: int) -> Floats:
+    """About 2 |Σ signal exp(2πi f t)|² at f = lowest + j step, for times from zero upwards.
 
     For weights that sum to one times magnitudes of unit variance, that is the classical
     periodogram on the scale of the Lomb-Scargle power.
     """
-    step = frequency_step(time)
-    count = int((highest - lowest) / step) + 1
-    grid_size = max(SMALLEST_GRID, 1 << len(time).bit_length())
-    band = int(grid_size * KEPT_SHARE)
-    elapsed = time - time[0]
-    cells, shares = _place(elapsed * (step * grid_size))
-    phasors = signal * np.exp(-2j * np.pi * (lowest + band // 2 * step) * elapsed)
-    next_band = np.exp(-2j * np.pi * band * step * elapsed)
-    bands_at_once = max(1, CELLS_AT_ONCE // grid_size)
-    for first in range(0, count, bands_at_once * band):
-        n_bands = min(bands_at_once, math.ceil((count - first) / band))
-        grid: Array = np.zeros((n_bands, grid_size), np.complex64)
-        _spread(cells, shares, phasors, next_band, grid)
-        power = np.empty((n_bands, band), np.float32)
-        # "forward" scaling makes NumPy keep to single precision throughout.
-        np.fft.fft(grid, norm="forward", out=grid)
-        _undo_spreading(grid.view(np.float32), _correction(grid_size), power)
-        yield first, power.ravel()[: count - first]
+    n, size = len(time), SMALLEST_GRID
+    while size < min(2 * n, count // WIDTH, LARGEST_GRID):
+        size *= 4
+    kept = 3 * size // 4  # the edges of a transform are spoilt by aliasing
+    cells, shares = _place(time, WIDTH * step, size)
+    phasors = _phasors(time, signal, lowest + kept // 2 * WIDTH * step, step)
+    turn_c, turn_s = np.empty(n), np.empty(n)
+    fill_phasors(time, -kept * WIDTH * step, turn_c, turn_s)
+    twiddles, rows, correction = _plan(size, kept)
+
+    stretches = (count - 1) // (kept * WIDTH) + 1
+    power = np.empty(stretches * kept * WIDTH, np.float32)
+    grid = np.empty(2 * WIDTH * (size + CELLS), np.float32)
+    for stretch in range(stretches):
+        _spread(cells, shares, phasors, turn_c, turn_s, grid)
+        _transform(grid, twiddles)
+        for j in range(kept):
+            real, imaginary = load(grid, 2 * rows[j]), load(grid, 2 * rows[j] + 1)
+            squared = real * real + imaginary * imaginary
+            store(power, stretch * kept + j, squared * repeat(correction[j]))
+    return power[:count]
 
 
+@kernel
 def highest_peaks(
-    time: Floats, signal: Floats, lowest: float, highest: float, count: int
+    time: Floats, signal: Floats, lowest: float, highest: float, step: float, count: int
 ) -> Floats:
-    """Frequencies of the highest local maxima of the spectrum, highest first."""
-    heights, places = np.full(count, -1.0), np.zeros(count)
-    for first, power in stretches(time, signal, lowest, highest):
-        _keep_highest(power, first, heights, places)
-    return lowest + places[heights >= 0] * frequency_step(time)
+    """Frequencies of the highest local maxima of the spectrum, in no order."""
+    heights, places = np.zeros(count), np.zeros(count)
+    total = int((highest - lowest) / step) + 1
+    for first in range(0, total, AT_ONCE):
+        power = power_spectrum(
+            time, signal, lowest + first * step, step, min(AT_ONCE, total - first)
+        )
+        collect_peaks(power, first, heights, places)
+    found = 0
+    for i in range(count):
+        if heights[i] > 0:
+            places[found] = min(max(lowest + places[i] * step, lowest), highest)
+            found += 1
+    return places[:found]
 
 
-@cache
-def _correction(grid_size: int) -> Floats:
-    band = int(grid_size * KEPT_SHARE)
-    angle = np.pi * (np.arange(band) - band // 2) / grid_size
-    response = math.sqrt(math.pi / SHARPNESS) * np.exp(-(angle**2) / SHARPNESS) / grid_size
-    return (2 / response**2).astype(np.float32)
-
-
-@kernel
-def _place(positions: Floats) -> tuple[Integers, Floats]:
-    """The first cell that each point reaches, and its share of that and the following cells."""
-    cells = np.empty(len(positions), np.uint64)
-    shares = np.empty((len(positions), 2 * REACH), np.float32)
-    for i, position in enumerate(positions):
-        cells[i] = int(position)  # shifting every point by REACH - 1 cells leaves the power alone
-        for j in range(2 * REACH):
-            distance = int(position) + j - REACH + 1 - position
-            shares[i, j] = math.exp(-SHARPNESS * distance * distance)
-    return cells, shares
-
-
-@vector_kernel
-def _spread(cells: Integers, shares: Floats, phasors: Array, next_band: Array, grid: Array) -> None:
-    for band in range(len(grid)):
-        parts = grid[band].view(np.float32)
-        for i in range(len(cells)):
-            real, imaginary = np.float32(phasors[i].real), np.float32(phasors[i].imag)
-            for j in range(2 * REACH):
-                at = np.uint64(2) * (cells[i] + np.uint64(j))
-                parts[at] += shares[i, j] * real
-                parts[at + np.uint64(1)] += shares[i, j] * imaginary
-            phasors[i] *= next_band[i]
-
-
-@vector_kernel
-def _undo_spreading(parts: Floats, correction: Floats, power: Floats) -> None:
-    """Square the transform, put its negative frequencies first, and divide out the Gaussian."""
-    half = len(correction) // 2
-    for band in range(len(parts)):
-        below, above = parts[band, -2 * half :], parts[band, : 2 * half]
-        for source, first in ((below, 0), (above, half)):
-            factor, target = correction[first:], power[band, first:]
-            for j in range(half):
-                target[j] = factor[j] * (source[2 * j] ** 2 + source[2 * j + 1] ** 2)
-
-
-@kernel
-def _keep_highest(power: Floats, first: int, heights: Floats, places: Floats) -> None:
-    """Insert the local maxima into the descending list `heights`, and their positions too."""
-    floor = heights[-1]
+@subroutine
+def collect_peaks(power: Floats, first: int, heights: Floats, places: Floats) -> None:
+    """Offer the local maxima to a heap, with their positions counted from `first`."""
+    floor = np.float32(heights[0])
     for j, height in enumerate(power):
         if height <= floor:
             continue
         left, right = power[max(j - 1, 0)], power[min(j + 1, len(power) - 1)]
-        if height < left or height < right:
-            continue
-        slot = len(heights) - 1
-        while slot > 0 and heights[slot - 1] < height:
-            heights[slot], places[slot] = heights[slot - 1], places[slot - 1]
-            slot -= 1
-        bend = 2 * height - left - right
-        heights[slot] = height
-        places[slot] = first + j + ((right - left) / (2 * bend) if bend > 0 else 0.0)
-        floor = heights[-1]
+        if height >= left and height >= right:
+            bend = 2 * height - left - right
+            shift = (right - left) / (2 * bend) if bend > 0 else 0.0
+            keep_highest(heights, places, float(height), first + j + shift)
+            floor = np.float32(heights[0])
+
+
+@subroutine
+def _place(time: Floats, step: float, size: int) -> tuple[Integers, Floats]:
+    """The first cell that each point reaches, and its share of that and the following cells."""
+    cells, shares = np.empty(len(time), np.int64), np.empty((len(time), CELLS), np.float32)
+    for i in range(len(time)):
+        position = time[i] * step * size
+        cells[i] = int(position) & (size - 1)  # a shift of all points leaves the power alone
+        distance = int(position) - position - (CELLS // 2 - 1)
+        share = math.exp(-SHARPNESS * distance * distance)
+        ratio = math.exp(-SHARPNESS * (2 * distance + 1))
+        for j in range(CELLS):
+            shares[i, j] = share
+            share, ratio = share * ratio, ratio * math.exp(-2 * SHARPNESS)
+    return cells, shares
+
+
+@subroutine
+def _phasors(time: Floats, signal: Floats, centre: float, step: float) -> Floats:
+    """Each point's signal shifted down by `centre`, and by one more step in each lane."""
+    phasors, work = np.empty((len(time), 2, WIDTH), np.float32), np.empty((4, len(time)))
+    fill_phasors(time, -centre, work[0], work[1])
+    fill_phasors(time, -step, work[2], work[3])
+    for i in range(len(time)):
+        c, s = signal[i] * work[0, i], signal[i] * work[1, i]
+        for lane in range(WIDTH):
+            phasors[i, 0, lane], phasors[i, 1, lane] = c, s
+            c, s = c * work[2, i] - s * work[3, i], c * work[3, i] + s * work[2, i]
+    return phasors
+
+
+@subroutine
+def _plan(size: int, kept: int) -> tuple[Floats, Integers, Floats]:
+    """Roots of unity; and for each kept frequency its row, and what undoes the spreading."""
+    twiddles, reverse = np.empty((size, 2), np.float32), np.zeros(size, np.int64)
+    for j in range(size):
+        twiddles[j, 0], twiddles[j, 1] = unit_circle(-j / size)
+        reverse[j] = (reverse[j >> 2] >> 2) + (j & 3) * (size >> 2)
+    rows, correction = np.empty(kept, np.int64), np.empty(kept, np.float32)
+    for j in range(kept):
+        rows[j] = reverse[(j - kept // 2) & (size - 1)]
+        angle = math.pi * (j - kept // 2) / size
+        correction[j] = 2 * SHARPNESS / math.pi * math.exp(2 * angle * angle / SHARPNESS)
+    return twiddles, rows, correction
+
+
+@subroutine
+def _spread(
+    cells: Integers, shares: Floats, phasors: Floats, turn_c: Floats, turn_s: Floats, grid: Floats
+) -> None:
+    """Fill the grid, whose rows are real and imaginary in turn, and move on to the next stretch."""
+    rows = len(grid) // WIDTH
+    for row in range(rows):
+        store(grid, row, repeat(0.0))
+    for i in range(len(cells)):
+        real, imaginary = load(phasors, 2 * i), load(phasors, 2 * i + 1)
+        for j in range(CELLS):
+            row, share = 2 * (cells[i] + j), repeat(shares[i, j])
+            store(grid, row, load(grid, row) + share * real)
+            store(grid, row + 1, load(grid, row + 1) + share * imaginary)
+        c, s = repeat(turn_c[i]), repeat(turn_s[i])
+        store(phasors, 2 * i, real * c - imaginary * s)
+        store(phasors, 2 * i + 1, real * s + imaginary * c)
+    for row in range(2 * CELLS):  # the grid is a ring
+        store(grid, row, load(grid, row) + load(grid, rows - 2 * CELLS + row))
+
+
+@subroutine
+def _transform(grid: Floats, twiddles: Floats) -> None:
+    """A radix-4 FFT in place, which leaves the frequencies with their digits reversed."""
+    size = len(twiddles)
+    quarter = size // 4
+    while quarter >= 1:
+        stride = size // (4 * quarter)
+        for start in range(0, size, 4 * quarter):
+            for j in range(quarter):
+                a = 2 * (start + j)
+                b, c, d = a + 2 * quarter, a + 4 * quarter, a + 6 * quarter
+                a_re, a_im, b_re, b_im = (
+                    load(grid, a),
+                    load(grid, a + 1),
+                    load(grid, b),
+                    load(grid, b + 1),
+                )
+                c_re, c_im, d_re, d_im = (
+                    load(grid, c),
+                    load(grid, c + 1),
+                    load(grid, d),
+                    load(grid, d + 1),
+                )
+                even_re, even_im, odd_re, odd_im = (
+                    a_re + c_re,
+                    a_im + c_im,
+                    b_re + d_re,
+                    b_im + d_im,
+                )
+                real, imaginary, across_re, across_im = (
+                    a_re - c_re,
+                    a_im - c_im,
+                    b_im - d_im,
+                    d_re - b_re,
+                )
+                store(grid, a, even_re + odd_re)
+                store(grid, a + 1, even_im + odd_im)
+                turn = j * stride
+                _store_turned(grid, b, real + across_re, imaginary + across_im, twiddles, turn)
+                _store_turned(grid, c, even_re - odd_re, even_im - odd_im, twiddles, 2 * turn)
+                _store_turned(grid, d, real - across_re, imaginary - across_im, twiddles, 3 * turn)
+        quarter //= 4
+
+
+@hot_step
+def _store_turned(
+    grid: Floats, row: int, real: Any, imaginary: Any, twiddles: Floats, turn: int
+) -> None:
+    at = np.uint64(turn)
+    c, s = repeat(twiddles[at, 0]), repeat(twiddles[at, 1])
+    store(grid, row, real * c - imaginary * s)
+    store(grid, row + 1, real * s + imaginary * c)

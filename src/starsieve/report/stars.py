@@ -12,7 +12,7 @@ from starsieve import period as period_search
 from starsieve.arrays import Floats
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
-from starsieve.period.search import NO_FULL_CYCLE
+from starsieve.period.ranges import NO_FULL_CYCLE
 from starsieve.report import style
 from starsieve.report.folding import magnitude_limits, two_cycles
 

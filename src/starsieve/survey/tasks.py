@@ -80,6 +80,7 @@ class Measure:
 class FindPeriods:
     min_period: float | None = None
     max_period: float | None = None
+    frequencies: int = 1
 
     @property
     def points(self) -> int:
@@ -87,10 +88,12 @@ class FindPeriods:
 
     def settings(self) -> dict[str, object]:
         limits = {"--min-period": self.min_period, "--max-period": self.max_period}
-        return {"the command": "periods", **limits}
+        signals = self.frequencies if self.frequencies > 1 else None
+        return {"the command": "periods", **limits, "--frequencies": signals}
 
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
-        return find_periods(curves, self.min_period, self.max_period, n_jobs).to_frame()
+        limits = self.min_period, self.max_period
+        return find_periods(curves, *limits, n_jobs, frequencies=self.frequencies).to_frame()
 
 
 def _digest(value: Model | pl.DataFrame | None) -> str | None:

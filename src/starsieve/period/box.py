@@ -1,0 +1,109 @@
+"""Candidate frequencies for eclipses and transits.
+
+A box search over every frequency would cost a hundred spectra. But a narrow eclipse spreads its
+power over many harmonics, of which one is usually among the spectrum's higher peaks. So each
+such peak is tried as each harmonic in turn, and only the best sums of harmonics get a box.
+"""
+
+import math
+
+import numpy as np
+
+from starsieve.arrays import Floats
+from starsieve.compiled import kernel, subroutine
+from starsieve.period.dips import dips_of
+from starsieve.period.eclipses import both_eclipses, locate, narrowest, polish
+from starsieve.period.harmonics import fitness
+from starsieve.period.numerics import best_distinct, is_new, keep_highest
+from starsieve.period.peaks import N_SMOOTH, weighted
+from starsieve.period.series import Pooled, Series
+from starsieve.period.spectrum import OVERSAMPLING, collect_peaks, power_spectrum
+
+N_BOXES = 3
+HIGHEST_HARMONIC = 16.0  # cycles a day; an eclipse of an hour or more has little power beyond
+MOST_FREQUENCIES = 1 << 20
+N_PEAKS = 160
+MOST_HARMONICS = 24
+LEAST_TRIALS, MOST_TRIALS = 16, 400
+TRIAL_BUDGET = 36000  # trials times points
+N_FINALISTS = 5
+SECONDARY_COSTS = 6.0  # in log likelihood, for its three parameters
+SAME_BOX = 0.1  # cycles over the span
+
+
+@kernel
+def box_candidates(
+    pooled: Pooled, ranges: Floats, flat: Floats, skewness: Floats, candidates: Floats
+) -> None:
+    """Fill the last N_BOXES candidates of each star that has dips."""
+    for star in range(len(ranges)):
+        lowest, highest = ranges[star, 0], ranges[star, 1]
+        if not (skewness[star] > 0 and lowest < highest):
+            continue
+        dips = dips_of(pooled, flat, star)
+        apart = SAME_BOX / dips.span
+        trials = _harmonic_sums(dips, lowest, highest)
+        scores = np.empty(len(trials))
+        for i, frequency in enumerate(trials):
+            box = locate(dips.time, dips.y, dips.weight, frequency)
+            box = polish(dips.time, dips.y, dips.weight, box, np.int64(1), dips.span)
+            trials[i] = box.frequency
+            scores[i] = fitness(dips, box.explained) - math.log(frequency) / 2
+        finalists = best_distinct(trials, scores, apart, np.int64(N_FINALISTS))
+        found, slot = candidates[star], N_SMOOTH
+        for frequency in _best_orbits(dips, finalists, lowest):
+            if is_new(frequency, found, 0.1 * apart) and lowest <= frequency <= highest:
+                found[slot] = frequency
+                slot += 1
+
+
+@subroutine
+def _harmonic_sums(dips: Series, lowest: float, highest: float) -> Floats:
+    """The frequencies whose harmonics together stand highest above the spectrum's mean."""
+    step = 1 / (OVERSAMPLING * dips.span)
+    top = HIGHEST_HARMONIC if highest * dips.span > 20000 else highest
+    count = min(int(min(top, MOST_HARMONICS * highest) / step) + 2, MOST_FREQUENCIES)
+    power = power_spectrum(dips.time, weighted(dips), 0.0, step, count)
+    heights, peaks = np.zeros(N_PEAKS), np.zeros(N_PEAKS)
+    collect_peaks(power, np.int64(0), heights, peaks)
+    level = 1e-30
+    for j in range(0, count, 7):
+        level += 7 * power[j] / count
+
+    wanted = min(max(TRIAL_BUDGET // len(dips.time), LEAST_TRIALS), MOST_TRIALS)
+    scores, trials = np.zeros(2 * wanted), np.zeros(2 * wanted)
+    for peak in peaks:
+        for harmonic in range(1, MOST_HARMONICS + 1):
+            place = peak / harmonic
+            if not lowest <= place * step <= highest:
+                continue
+            most = min(MOST_HARMONICS, 3 * harmonic + 3, int((count - 1) / place))
+            most = min(most, int(0.7 / narrowest(place * step)))
+            total = best = 0.0
+            for k in range(1, most + 1):
+                total += power[int(k * place + 0.5)] - level
+                if k >= harmonic and total * abs(total) > best * k:
+                    best = total * total / k
+            if best > scores[0]:
+                keep_highest(scores, trials, best, place * step)
+    return best_distinct(trials, scores, SAME_BOX / dips.span, wanted)
+
+
+@subroutine
+def _best_orbits(dips: Series, finalists: Floats, lowest: float) -> Floats:
+    """Weigh the finalists with a second eclipse, and the best at other multiples too.
+
+    One box takes an eccentric orbit for a third of itself, if the eclipses are a third apart.
+    """
+    orbits, count = np.zeros(len(finalists) + 3), 0
+    scores = np.zeros(len(orbits))
+    for trial in range(len(orbits) if len(finalists) else 0):
+        extra = trial - len(finalists)
+        frequency = finalists[trial] if extra < 0 else orbits[0] * (0.5, 1 / 3, 2.0)[extra]
+        if frequency >= lowest and is_new(frequency, orbits[:count], SAME_BOX / dips.span):
+            primary, secondary = both_eclipses(dips, frequency, np.int64(5), dips.span)
+            together = fitness(dips, primary.explained + secondary.explained) - SECONDARY_COSTS
+            orbits[count] = primary.frequency
+            scores[count] = max(fitness(dips, primary.explained), together)
+            count += 1
+    return best_distinct(orbits[:count], scores[:count], SAME_BOX / dips.span, np.int64(N_BOXES))

@@ -1,0 +1,181 @@
+"""The final fit at a star's period: harmonics, or eclipses on a gentle wave if that fits better."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from starsieve.arrays import Floats
+from starsieve.compiled import kernel, subroutine
+from starsieve.period.eclipses import Eclipse, both_eclipses, measure, polish, trapezoid
+from starsieve.period.harmonics import fit, fitness, penalties, residuals_of, synthesise
+from starsieve.period.measures import serial_correlation
+from starsieve.period.numerics import clip, dot, moments
+from starsieve.period.series import Series, with_values
+
+N_ORDERS = 16
+ORDERS_TO_A_CYCLE = 10
+FALL_OFFS = (3.5, 1.5)
+HALF_ORDER_PENALTY = 4.0
+LEAST_SIGNIFICANCE, LEAST_SECONDARY = 5.0, 4.0  # of eclipses, in standard deviations
+PARAMETER_COSTS = 2.5  # in log likelihood
+OUTLYING = 4.0  # deviations of the residuals
+
+
+class Fold(NamedTuple):
+    """A periodic curve in the units of `Series.y`.
+
+    `harmonics` holds a cosine and a sine for each order. A row of `eclipses` is the centre,
+    half width, ramp and depth of a trapezoid, and the depth is 0 where there is none.
+    """
+
+    frequency: float
+    harmonics: Floats
+    eclipses: Floats
+    residuals: Floats
+    evidence: float
+    frequency_error: float
+
+
+@kernel
+def evaluate(time: Floats, frequency: float, harmonics: Floats, eclipses: Floats) -> Floats:
+    model = synthesise(harmonics, time, frequency)
+    for row in eclipses:
+        for i in range(len(time) if row[3] > 0 else 0):
+            model[i] += row[3] * trapezoid(frequency * time[i] - row[0], row[1], row[2])
+    return model
+
+
+@subroutine
+def smooth_fold(series: Series, frequency: float, cycles: int, power: float, free: bool) -> Fold:
+    """Harmonics, penalised as the data favour. If `free`, the frequency is fitted too."""
+    best, ridge, none = -math.inf, np.zeros(1), np.zeros((2, 4))
+    for fall_off in FALL_OFFS:
+        trial = penalties(series, min(ORDERS_TO_A_CYCLE * cycles, N_ORDERS), 1 - power, fall_off)
+        first = trial[0]
+        for k in range(len(trial) if cycles == 2 else 0):
+            trial[k] = (
+                first * max((k + 1) / 2, 1.0) ** fall_off * (1.0 if k % 2 else HALF_ORDER_PENALTY)
+            )
+        evidence = fit(series, frequency, trial).evidence
+        if evidence > best or len(ridge) == 1:
+            best, ridge = evidence, trial
+    found, error = fit(series, frequency, ridge), math.nan
+    for _ in range(2 if free else 0):  # Gauss-Newton, on what the harmonics cannot take up
+        slope = with_values(
+            series, _slope(series, frequency, found.coefficients, none), series.weight
+        )
+        own, size = fit(slope, frequency, ridge).residuals, slope.scale / series.scale
+        information = max(_overlap(series, own, slope.y), 1e-6)
+        error = _noise(series, found.residuals, 1.0 * len(ridge)) / math.sqrt(information) / size
+        change = _overlap(series, slope.y, found.residuals) / information / size
+        moved = frequency + clip(change, -0.1 / series.span, 0.1 / series.span)
+        again = fit(series, moved, ridge)
+        if again.evidence < found.evidence:
+            break
+        frequency, found = moved, again
+        if abs(change) < error:
+            break
+    return Fold(frequency, found.coefficients, none, found.residuals, found.evidence, error)
+
+
+@subroutine
+def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tuple[Fold, float]:
+    """Up to two eclipses and two harmonics, each fitted in turn to what the others leave.
+
+    Also the significance of the primary eclipse.
+    """
+    span = flat.span if free else math.inf
+    primary, secondary = both_eclipses(dips, frequency, np.int64(8), span)
+    significance = math.sqrt(2 * fitness(dips, primary.explained))
+    beyond = secondary.explained / max(1 - primary.explained, 1e-9)
+    count = 2 if 2 * fitness(dips, beyond) > LEAST_SECONDARY**2 else 1
+    frequency, harmonics, eclipses = primary.frequency, np.zeros((2, 2)), np.zeros((2, 4))
+    _write(primary, dips.scale / flat.scale, eclipses[0])
+    if count == 2:
+        _write(secondary, dips.scale / flat.scale, eclipses[1])
+    ridge = penalties(flat, np.int64(2), 0.9, 0.0)
+    for _ in range(3):
+        for which in range(count):
+            row, only = eclipses[which], eclipses[which : which + 1]
+            rest = _part(flat, frequency, harmonics, eclipses, harmonics[:0], only)
+            start = measure(flat.time, rest.y, rest.weight, frequency, row[0], row[1], row[2])
+            found = polish(
+                flat.time, rest.y, rest.weight, start, np.int64(6), math.inf if which else span
+            )
+            eclipses[1 - which, 0] += (found.frequency - frequency) * dot(flat.weight, flat.time)
+            frequency = found.frequency
+            _write(found, rest.scale / flat.scale, row)
+        rest = _part(flat, frequency, harmonics, eclipses, harmonics, eclipses[:0])
+        harmonics = fit(rest, frequency, ridge).coefficients
+        for k in range(4):
+            harmonics[k // 2, k % 2] *= rest.scale / flat.scale
+
+    residuals = residuals_of(flat, evaluate(flat.time, frequency, harmonics, eclipses))
+    parameters = 2.0 + 4 * count
+    evidence = fitness(flat, 1 - moments(flat.weight, residuals)[2]) - PARAMETER_COSTS * parameters
+    slope = _slope(flat, frequency, harmonics, eclipses)
+    error = _noise(flat, residuals, parameters) / math.sqrt(moments(flat.weight, slope)[2])
+    # Where few points lie on the flanks, the eclipse can slide as far as it is wide.
+    error = min(error, eclipses[0, 1] / flat.span) if free else math.nan
+    return Fold(frequency, harmonics, eclipses, residuals, evidence, error), significance
+
+
+@subroutine
+def _write(eclipse: Eclipse, scale: float, row: Floats) -> None:
+    row[0], row[1], row[2] = eclipse.centre, eclipse.half_width, eclipse.ramp
+    row[3] = max(eclipse.depth, 0.0) * scale
+
+
+@subroutine
+def _part(
+    series: Series,
+    frequency: float,
+    harmonics: Floats,
+    eclipses: Floats,
+    waves: Floats,
+    dips: Floats,
+) -> Series:
+    """Some parts of a model, plus the whole model's residuals with outliers held back."""
+    residuals = residuals_of(series, evaluate(series.time, frequency, harmonics, eclipses))
+    limit = OUTLYING * math.sqrt(moments(series.weight, residuals)[2])
+    values = evaluate(series.time, frequency, waves, dips)
+    for i in range(len(values)):
+        values[i] += clip(residuals[i], -limit, limit)
+    return with_values(series, values, series.weight)
+
+
+@subroutine
+def _slope(series: Series, frequency: float, harmonics: Floats, eclipses: Floats) -> Floats:
+    """How the model changes with frequency, about the time at which its phase is best known."""
+    turn = eclipses[0, 1] / 10 if eclipses[0, 3] > 0 else 1e-4
+    early, late = series.time.copy(), series.time.copy()
+    for i in range(len(early)):
+        early[i], late[i] = early[i] - turn / frequency, late[i] + turn / frequency
+    slope = evaluate(late, frequency, harmonics, eclipses)
+    before = evaluate(early, frequency, harmonics, eclipses)
+    total, pivot = 1e-300, 0.0
+    for i in range(len(slope)):
+        slope[i] = (slope[i] - before[i]) / (2 * turn)
+        share = series.weight[i] * slope[i] ** 2
+        total, pivot = total + share, pivot + share * series.time[i]
+    for i in range(len(slope)):
+        slope[i] *= series.time[i] - pivot / total
+    return slope
+
+
+@subroutine
+def _overlap(series: Series, left: Floats, right: Floats) -> float:
+    total = 0.0
+    for i in range(len(left)):
+        total += series.weight[i] * left[i] * right[i]
+    return total
+
+
+@subroutine
+def _noise(series: Series, residuals: Floats, parameters: float) -> float:
+    """The standard error of a mean of the residuals, widened where neighbours are correlated."""
+    freedom = max(series.count - parameters - len(series.bounds), series.count / 4)
+    correlation = clip(serial_correlation(series, residuals) - 1 / math.sqrt(freedom), 0.0, 0.95)
+    variance = moments(series.weight, residuals)[2]
+    return math.sqrt(variance / freedom * (1 + correlation) / (1 - correlation))

@@ -1,0 +1,113 @@
+"""Candidate frequencies for smooth curves.
+
+The spectrum proposes peaks. Exact fits of several harmonics then weigh them, since an alias can
+have the higher peak but seldom folds as well.
+"""
+
+import math
+
+import numpy as np
+
+from starsieve.arrays import Floats
+from starsieve.compiled import kernel, subroutine
+from starsieve.period.harmonics import (
+    SHARP_FALL_OFF,
+    SMOOTH_FALL_OFF,
+    explained_at,
+    fitness,
+    penalties,
+    scan,
+)
+from starsieve.period.numerics import best_distinct, clip, is_new
+from starsieve.period.series import Pooled, Series, series_of
+from starsieve.period.spectrum import OVERSAMPLING, highest_peaks
+
+LEAST_PEAKS, MOST_PEAKS = 24, 400
+PEAK_BUDGET = 16000  # peaks times points: a sparse curve has more false peaks, each cheaper to try
+N_FINALISTS, N_FRACTIONS = 6, 2
+N_SMOOTH = N_FINALISTS + N_FRACTIONS + 1  # the last is a trend
+SAME_PEAK = 0.4  # cycles over the span
+
+
+@kernel
+def smooth_candidates(pooled: Pooled, ranges: Floats, candidates: Floats) -> None:
+    """Fill the first N_SMOOTH candidates of each star whose range of frequencies is not empty."""
+    for star in range(len(ranges)):
+        lowest, highest = ranges[star, 0], ranges[star, 1]
+        if not lowest < highest:
+            continue
+        series, found = series_of(pooled, star), candidates[star]
+        step, apart = 1 / (OVERSAMPLING * series.span), SAME_PEAK / series.span
+        count = min(max(PEAK_BUDGET // len(series.time), LEAST_PEAKS), MOST_PEAKS)
+        peaks = highest_peaks(series.time, weighted(series), lowest, highest, step, count)
+        if len(peaks) == 0:
+            continue
+        noise = 1 - explained_at(series, peaks[-1])  # the end of a heap is among its higher half
+        ridge = penalties(series, np.int64(3), noise, SMOOTH_FALL_OFF)
+        scores, occam = scan(series, peaks, ridge)
+        for i in range(len(peaks)):
+            scores[i] = fitness(series, scores[i]) + occam[i] + _prior(peaks[i])
+        peaks = best_distinct(peaks, scores, apart, N_FINALISTS + 2 + count // 16)
+
+        noise = 1 - explained_at(series, peaks[0])
+        ridge = penalties(series, np.int64(5), noise, SMOOTH_FALL_OFF)
+        scores = climb(series, peaks, step / 5, ridge)
+        finalists = best_distinct(peaks, scores, apart, np.int64(N_FINALISTS))
+        climb(series, finalists, step / 15, ridge)
+        for i, frequency in enumerate(finalists):
+            found[i] = clip(frequency, lowest, highest)
+        for i, frequency in enumerate(_fractions(series, finalists, lowest, noise)):
+            if is_new(frequency, found, apart):
+                found[N_FINALISTS + i] = frequency
+        # A trend lies below the lowest frequency. Unless it competes, its daily alias wins.
+        if lowest * series.span < 1.01:
+            found[N_SMOOTH - 1] = 0.5 / series.span
+
+
+@subroutine
+def weighted(series: Series) -> Floats:
+    signal = np.empty(len(series.y))
+    for i in range(len(signal)):
+        signal[i] = series.weight[i] * series.y[i]
+    return signal
+
+
+@subroutine
+def climb(series: Series, frequencies: Floats, step: float, ridge: Floats) -> Floats:
+    """Move each frequency towards its peak by a parabola, in place; return its log evidence."""
+    count = len(frequencies)
+    trials, heights = np.empty(3 * count), np.empty(count)
+    for i in range(3 * count):
+        trials[i] = frequencies[i // 3] + (i % 3 - 1) * step
+    explained, occam = scan(series, trials, ridge)
+    for i in range(count):
+        left, right = fitness(series, explained[3 * i]), fitness(series, explained[3 * i + 2])
+        centre = fitness(series, explained[3 * i + 1])
+        slope, bend = (right - left) / 2, max(2 * centre - left - right, 1e-9)
+        shift = clip(slope / bend, -1.5, 1.5)
+        frequencies[i] = max(frequencies[i] + shift * step, frequencies[i] / 2)
+        height = centre + slope * shift - bend * shift**2 / 2
+        heights[i] = height + occam[3 * i + 1] + _prior(frequencies[i])
+    return heights
+
+
+@subroutine
+def _fractions(series: Series, finalists: Floats, lowest: float, noise: float) -> Floats:
+    """The best halves and thirds: a sharp curve's highest peak may be at a harmonic."""
+    fractions, count = np.empty(2 * len(finalists)), 0
+    for frequency in finalists[:3]:
+        for divisor in range(2, 4):
+            if frequency / divisor >= max(lowest, 2 / series.span):
+                fractions[count] = frequency / divisor
+                count += 1
+    ridge = penalties(series, np.int64(8), noise, SHARP_FALL_OFF)
+    scores = scan(series, fractions[:count], ridge)[0]
+    best = best_distinct(fractions[:count], scores, SAME_PEAK / series.span, np.int64(N_FRACTIONS))
+    climb(series, best, 0.02 / series.span, ridge)
+    return best
+
+
+@subroutine
+def _prior(frequency: float) -> float:
+    """Halfway between uniform in frequency and in its logarithm."""
+    return -math.log(frequency) / 2
