@@ -46,7 +46,7 @@ def held_out(star_id):
 
 @cache
 def real_stars(name, held=False):
-    """The stars of a shared set that may be learned from, or the others. `kind` is label/subtype."""
+    """A shared set's stars that may be learned from, or the others. `kind` is label/subtype."""
     path = SHARED / "data" / FILES.get(name, f"sky/{name}.parquet")
     labels = pl.read_csv(path.with_name(f"{name}.labels.csv"), infer_schema=False)
     rows = {row["id"]: row for row in labels.iter_rows(named=True)}

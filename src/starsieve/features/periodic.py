@@ -39,7 +39,7 @@ FEATURES = (
     Feature(
         "fourier_<part>1",
         "",
-        "for k = 2 to 5: `r` is R = A_k / A_1; `cos` and `sin` are R times those of φ_k − k φ_1",
+        "k = 2 to 5: `r` is R = A_k / A_1; `cos` and `sin` are R times those of φ_k − k φ_1",
         _RATIOS,
     ),
     Feature("ratio_error", "", "the standard error of those"),
@@ -89,7 +89,7 @@ FEATURES = (
     Feature(
         "double_mode_power",
         "",
-        "the residuals' highest power at period ratios of 0.735 to 0.752 with the cycle (RRd stars)",
+        "the residuals' highest power at period ratios of 0.735 to 0.752 (RRd stars)",
     ),
     Feature(
         "modulation_power",

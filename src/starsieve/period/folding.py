@@ -15,7 +15,7 @@ from starsieve.period.series import Series, with_values
 
 N_ORDERS = 16
 ORDERS_TO_A_CYCLE = 10
-FALL_OFFS = (3.5, 1.5)
+FALL_OFFS = (9.0, 3.5, 1.5)
 HALF_ORDER_PENALTY = 4.0
 LEAST_SIGNIFICANCE, LEAST_SECONDARY = 5.0, 4.0  # of eclipses, in standard deviations
 PARAMETER_COSTS = 2.5  # in log likelihood

@@ -26,6 +26,7 @@ LEAST_PEAKS, MOST_PEAKS = 24, 400
 PEAK_BUDGET = 16000  # peaks times points: a sparse curve has more false peaks, each cheaper to try
 N_FINALISTS, N_FRACTIONS = 6, 2
 N_SMOOTH = N_FINALISTS + N_FRACTIONS + 1  # the last is a trend
+LEAST_TREND = 6.0  # in log likelihood
 SAME_PEAK = 0.4  # cycles over the span
 
 
@@ -60,8 +61,10 @@ def smooth_candidates(pooled: Pooled, ranges: Floats, candidates: Floats) -> Non
             if is_new(frequency, found, apart):
                 found[N_FINALISTS + i] = frequency
         # A trend lies below the lowest frequency. Unless it competes, its daily alias wins.
-        if lowest * series.span < 1.01:
-            found[N_SMOOTH - 1] = 0.5 / series.span
+        trend = 0.5 / series.span
+        needed = max(LEAST_TREND, fitness(series, 1 - noise) / 4)
+        if lowest * series.span < 1.01 and fitness(series, explained_at(series, trend)) > needed:
+            found[N_SMOOTH - 1] = trend
 
 
 @subroutine
