@@ -11,9 +11,10 @@ from starsieve.field.counts import LOG_STEP, MAGNITUDE_STEP
 
 MIN_STARS = 30
 # A knot has this many stars, or where stars are rare, fewer over a wide stretch of magnitudes.
-KNOT_STARS, SPARSE_KNOT_STARS, SPARSE_KNOT_WIDTH = 50, 10, 0.5
+KNOT_STARS, SPARSE_KNOT_STARS, SPARSE_KNOT_WIDTH = 100, 10, 0.5
 # Ordinary stars are found from the quiet side, so that even a majority of variables does no harm.
-QUIET_SHARE, ORDINARY_REACH = 0.2, np.log(2.5)
+QUIET_SHARE, ORDINARY_REACH, CHANCE_SPREAD = 0.25, 3, 0.6
+_QUANTILES = 0.16, 0.5, 0.84
 SUSPECT_RATIO, SUSPECT_SPREAD = 3, 0.3
 STEEPEST = 0.4 * np.log(10)  # sky noise, in natural logarithms a magnitude
 
@@ -31,9 +32,14 @@ class Relation:
         """From rows of `Counts.curves`. None if they hold too few stars."""
         if bins["n"].sum() < MIN_STARS:
             return None
-        magnitude, log_scatter, spread = np.array(list(map(_knot, _stretches(bins)))).T
-        # A few stars may agree by chance, so no knot claims less spread than most have.
-        return cls(magnitude, log_scatter, np.maximum(spread, np.median(spread)))
+        stretches = list(_stretches(bins))
+        relation = cls(*np.zeros((3, 1)))
+        for _ in range(2):  # the second round measures the spread about the slope of the first
+            magnitude, above, spread = np.array([_knot(part, relation) for part in stretches]).T
+            log_scatter = np.log(relation.scatter_at(magnitude)) + above
+            # No knot claims less spread than most have.
+            relation = cls(magnitude, log_scatter, np.maximum(spread, np.median(spread)))
+        return relation
 
     def scatter_at(self, magnitude: Floats) -> Floats:
         """Level before the brightest knot, and rising on past the faintest."""
@@ -96,9 +102,15 @@ def _stretches(bins: pl.DataFrame) -> Iterator[pl.DataFrame]:
             first, held = None, 0
 
 
-def _knot(bins: pl.DataFrame) -> tuple[float, float, float]:
-    steps, logs, n = (bins[name].to_numpy() for name in ("magnitude", "log_scatter", "n"))
-    quiet = np.quantile(logs, QUIET_SHARE, weights=n, method="inverted_cdf")
-    n = np.where(logs <= quiet + ORDINARY_REACH / LOG_STEP, n, 0)
-    low, median, high = np.quantile(logs, [0.16, 0.5, 0.84], weights=n, method="inverted_cdf")
-    return steps @ n / n.sum() * MAGNITUDE_STEP, median * LOG_STEP, (high - low) / 2 * LOG_STEP
+def _knot(bins: pl.DataFrame, trend: Relation) -> tuple[float, float, float]:
+    """Magnitude, height above `trend` and spread of the quietest clump of stars."""
+    steps, n = bins["magnitude"].to_numpy(), bins["n"].to_numpy()
+    expected = trend.scatter_at(steps * MAGNITUDE_STEP)
+    logs = bins["log_scatter"].to_numpy() * LOG_STEP - np.log(expected)
+    least_spread = CHANCE_SPREAD / np.sqrt(n.sum())  # a few stars may agree by chance
+    limit, reach = -np.inf, np.quantile(logs, QUIET_SHARE, weights=n, method="inverted_cdf")
+    while reach > limit:
+        limit, held = reach, np.where(logs <= reach, n, 0)
+        low, median, high = np.quantile(logs, _QUANTILES, weights=held, method="inverted_cdf")
+        reach = median + ORDINARY_REACH * max(median - low, least_spread)
+    return steps @ held / held.sum() * MAGNITUDE_STEP, median, (high - low) / 2
