@@ -1,4 +1,7 @@
+import os
+import signal
 import threading
+import time
 
 import pytest
 
@@ -29,3 +32,22 @@ def test_an_interruption_waits_for_no_thread_and_ends_the_maps_inside(mapping):
     release.set()
     ended.wait(30)
     assert steps == [0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_ends_a_wait_that_the_system_would_restart():
+    release, finished = threading.Event(), []
+
+    def work(sends):
+        if sends:
+            time.sleep(0.05)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        finished.append(release.wait(10))
+
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    signal.siginterrupt(signal.SIGUSR1, False)  # as Polars sets it for SIGINT
+    with pytest.raises(KeyboardInterrupt):
+        thread_map(work, [True, False], 2)
+    signal.signal(signal.SIGUSR1, before)
+    assert finished == []
+    release.set()

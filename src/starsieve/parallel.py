@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -62,9 +62,9 @@ def thread_imap(
         for item in items:
             pending.append(pool.submit(_run_alone, function, item, abandoned))
             if len(pending) > 2 * jobs:
-                yield pending.popleft().result()
+                yield awaited(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield awaited(pending.popleft())
 
 
 def thread_map(
@@ -78,7 +78,15 @@ def thread_map(
     if len(tasks) == 1:  # leave the threads to the maps inside it
         return [function(tasks[0])]
     with _pool(jobs) as (pool, abandoned):
-        return list(pool.map(lambda task: _run_alone(function, task, abandoned), tasks))
+        futures = [pool.submit(_run_alone, function, task, abandoned) for task in tasks]
+        return [awaited(future) for future in futures]
+
+
+def awaited(future: Future[Result]) -> Result:
+    """The result. On Windows, or once Polars is loaded, Ctrl-C cannot end a wait without limit."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 def blocks(count: int, size: int) -> list[slice]:

@@ -13,6 +13,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from starsieve.errors import StarsieveError
+from starsieve.parallel import awaited
 from starsieve.survey.work import Job, Result
 
 _task: Callable[..., Result]
@@ -33,9 +34,9 @@ def in_processes(
         for partition in partitions:
             pending.append(pool.submit(_work, partition))
             if len(pending) > 3 * jobs:
-                yield pending.popleft().result()
+                yield awaited(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield awaited(pending.popleft())
     except BrokenProcessPool as error:
         raise StarsieveError(
             "A worker process died, perhaps for lack of memory. "
