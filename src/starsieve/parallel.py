@@ -62,9 +62,9 @@ def thread_imap(
         for item in items:
             pending.append(pool.submit(_run_alone, function, item, abandoned))
             if len(pending) > 2 * jobs:
-                yield awaited(pending.popleft())
+                yield _awaited(pending.popleft())
         while pending:
-            yield awaited(pending.popleft())
+            yield _awaited(pending.popleft())
 
 
 def thread_map(
@@ -79,14 +79,7 @@ def thread_map(
         return [function(tasks[0])]
     with _pool(jobs) as (pool, abandoned):
         futures = [pool.submit(_run_alone, function, task, abandoned) for task in tasks]
-        return [awaited(future) for future in futures]
-
-
-def awaited(future: Future[Result]) -> Result:
-    """The result. On Windows, or once Polars is loaded, Ctrl-C cannot end a wait without limit."""
-    while not future.done():
-        wait([future], timeout=0.1)
-    return future.result()
+        return [_awaited(future) for future in futures]
 
 
 def blocks(count: int, size: int) -> list[slice]:
@@ -103,6 +96,13 @@ def _pool(jobs: int) -> Iterator[tuple[ThreadPoolExecutor, threading.Event]]:
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _awaited(future: Future[Result]) -> Result:
+    """The result. On Windows, or once Polars is loaded, Ctrl-C cannot end a wait without limit."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 def _run_alone(

@@ -14,18 +14,15 @@ from starsieve.curves import LightCurves, ReadSummary, Request
 from starsieve.curves.partition import Partition, plan
 from starsieve.errors import StarsieveError
 from starsieve.files.spill import Spill
-from starsieve.parallel import count_jobs, thread_imap
+from starsieve.parallel import thread_imap
 from starsieve.survey.cluster import on_cluster
 from starsieve.survey.columns import common_schema, conformed
 from starsieve.survey.inventory import files_of, take_inventory
-from starsieve.survey.processes import in_processes
 from starsieve.survey.progress import Progress
-from starsieve.survey.tasks import CHEAP, Task
+from starsieve.survey.tasks import Task
 from starsieve.survey.work import Found, Job, Result, identify, look, process
 
 Advance = Callable[[int], None]
-
-WORTH_PROCESSES = 900_000  # points; a smaller search ends before the workers have paid their way
 
 
 @dataclass
@@ -114,13 +111,7 @@ class Run:
     def _results(self, jobs: Iterator[Job]) -> Iterator[Result]:
         if prepare := getattr(self.task, "prepare", None):
             self.task = prepare(self.each_batch)
-        work = partial(process, self.task)
-        if not self.scheduler and self.task.points < CHEAP and count_jobs() > 1:  # a search
-            first = list(islice(jobs, WORTH_PROCESSES // self.task.points))
-            jobs = chain(first, jobs)
-            if len(first) == WORTH_PROCESSES // self.task.points:
-                return in_processes(work, jobs, count_jobs())
-        return self._map(work, jobs)
+        return self._map(partial(process, self.task), jobs)
 
     def _map(self, work: Callable[..., Found], items: Iterable[Any]) -> Iterator[Found]:
         if self.scheduler:
