@@ -8,8 +8,7 @@ from typer import Option
 
 from starsieve.cli import options
 
-STARS_A_CLASS = 20
-SHOWN_A_CLASS = 2
+CONSTANT_STARS, STARS_A_CLASS = 640, 10
 
 
 def command(
@@ -19,7 +18,7 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
 ) -> None:
-    """Simulate stars of each class, write them to files and classify them."""
+    """Simulate a field that is mostly constant, write it to files and classify it."""
     from starsieve.cli import console
 
     console.start(jobs)
@@ -38,13 +37,16 @@ def command(
     with console.progress("Classifying"):
         results = classify(read_curves([str(folder / "curves" / f"{star}.dat") for star in truth]))
     results = results.with_columns(simulated_as=pl.col("id").replace_strict(truth))
-    shown = results.group_by("simulated_as", maintain_order=True).head(SHOWN_A_CLASS)
-    show(shown.select("id", "simulated_as", "class", "probability", "period", "status"), None)
+    shown = results.group_by("simulated_as", maintain_order=True).head(1)
+    columns = "id", "simulated_as", "class", "subtype", "probability", "period", "status"
+    show(shown.select(columns), None)
 
+    set_aside = results.filter(simulated_as="CONST", status="not variable")
     right = (results["class"] == results["simulated_as"]).sum()
     console.stderr.print(
-        f"\n{right} of {len(results)} got the class that they were simulated as, and "
-        f"{results['period'].count()} needed a period. Real stars are harder.\n\nNext:\n"
+        f"\n{len(set_aside)} of {CONSTANT_STARS} constant stars were set aside, and {right} of "
+        f"{len(results) - CONSTANT_STARS} variables got the class that they were simulated as. "
+        "Real stars are harder.\n\nNext:\n"
         f"  starsieve classify {curves} -o classes.csv --report classes.html\n"
         f"  starsieve plot {curves} --id SIM-RRLYR-01 -o star.png\n"
         f"  starsieve evaluate {curves} --labels {labels} --classifier forest\n"
@@ -54,20 +56,24 @@ def command(
 
 
 def _write_stars(folder: Path, seed: int) -> dict[str, str]:
-    """Write the curves and labels.csv, and return each star's class."""
+    """Write the curves, and the variables' labels.csv. Return each star's class."""
+    from collections import Counter
+
     import numpy as np
     import polars as pl
 
-    from starsieve.curves.simulation import STARS, simulate
     from starsieve.files.atomic import atomic_path
     from starsieve.files.frames import write_frame
+    from starsieve.simulation.field import CONSTANT, simulate_field
 
+    counts: Counter[str] = Counter()
+    rows = []
     random = np.random.default_rng(seed)
-    truth = {f"SIM-{label}-{n:02}": label for label in STARS for n in range(1, STARS_A_CLASS + 1)}
-    for star, label in truth.items():
+    for label, subtype, points in simulate_field(CONSTANT_STARS, STARS_A_CLASS, random):
+        counts[label] += 1
+        rows.append((star := f"SIM-{label}-{counts[label]:02}", label, subtype or None))
         with atomic_path(folder / "curves" / f"{star}.dat") as file:
-            np.savetxt(file, np.column_stack(simulate(label, random)), "%.5f %.3f %.3f")
-    write_frame(
-        pl.DataFrame({"id": list(truth), "label": list(truth.values())}), folder / "labels.csv"
-    )
-    return truth
+            np.savetxt(file, points, "%.5f")
+    labels = pl.DataFrame(rows, dict.fromkeys(("id", "label", "subtype"), pl.String), orient="row")
+    write_frame(labels.filter(pl.col("label") != CONSTANT), folder / "labels.csv")
+    return {star: label for star, label, _ in rows}

@@ -1,0 +1,64 @@
+"""Stars that never quite repeat: spotted, young and Be stars, and quasars."""
+
+import numpy as np
+from numpy.random import Generator
+
+from starsieve.arrays import Floats
+from starsieve.simulation.processes import (
+    as_magnitudes,
+    damped_walk,
+    fading_wave,
+    log_uniform,
+    wander,
+    wave,
+)
+
+
+def spotted(time: Floats, random: Generator) -> Floats:
+    """Small spots last a few turns and large ones for years. Fast rotators flare."""
+    size = log_uniform(random, 0.0008, 0.16)
+    period = log_uniform(random, 0.3, 60 if size > 0.02 else 25)
+    turns = log_uniform(random, 1.5, 12) * max(size / 0.006, 1) * max(3 / period, 1)
+    lasting = random.random() * min(size / 0.02, 1.5)
+    magnitude = fading_wave(time, period, turns, random) + lasting * wave(time, period, random)
+    magnitude += 0.7 * random.random() ** 2 * fading_wave(time, period / 2, 2 * turns, random)
+    magnitude += random.uniform(0, 0.8) * wander(time, 2 * turns * period, random)
+    if period < 5 and random.random() < 0.3:
+        magnitude -= (random.random(len(time)) < 0.005) * random.exponential(1.5, len(time))
+    return size * magnitude / (1 + lasting / 2)
+
+
+def young(time: Floats, random: Generator) -> Floats:
+    """Accretion bursts or dusty dips, over rotation and slow change."""
+    period = log_uniform(random, 1.5, 15)
+    change = damped_walk(time, log_uniform(random, 0.7, 25), random)
+    change += random.uniform(0, 1.2) * fading_wave(time, period, log_uniform(random, 2, 60), random)
+    change += random.uniform(0, 1) * damped_walk(time, log_uniform(random, 40, 600), random)
+    skew = random.choice([-0.35, 0.05, 0.5]) * random.uniform(0.5, 1.3)
+    return log_uniform(random, 0.025, 0.28) * np.expm1(skew * change.clip(-4, 4) / 1.3) / skew
+
+
+def be_star(time: Floats, random: Generator) -> Floats:
+    """Discs that build up in weeks and fade over months. Seen edge-on, they dim the star."""
+    rise = log_uniform(random, 5, 200)
+    fall = rise * random.uniform(1.2, 5)
+    span = time[-1] - time[0] + 2 * fall
+    starts = time[-1] - span * random.random(min(1 + random.poisson(span / (4 * fall)), 30))
+    since = (time[:, None] - starts).clip(0)
+    discs = -np.expm1(-since / rise) * np.exp(-since / fall) @ random.uniform(0.5, 2, len(starts))
+    magnitude = np.tanh(discs) * (1 if random.random() < 0.15 else -1)
+    magnitude += random.uniform(0.05, 0.4) * wander(time, log_uniform(random, 150, 900), random)
+    magnitude += random.uniform(0, 0.08) * damped_walk(time, log_uniform(random, 1, 30), random)
+    pulsation = random.uniform(0, 0.012) * wave(time, random.uniform(0.4, 2), random)
+    return log_uniform(random, 0.05, 0.35) * magnitude + pulsation
+
+
+def quasar(time: Floats, random: Generator) -> Floats:
+    """A damped random walk. One in eight is a blazar, which is faster and wilder."""
+    if random.random() < 0.125:
+        slow = damped_walk(time, log_uniform(random, 60, 600), random)
+        return random.uniform(0.25, 0.6) * (slow + 0.3 * damped_walk(time, 5, random))
+    days, smooth = log_uniform(random, 150, 2000), random.uniform(0, 0.9)
+    rough, slow = damped_walk(time, days, random), wander(time, days / 2, random)
+    change = np.sqrt(1 - smooth) * rough + np.sqrt(smooth) * slow
+    return as_magnitudes(np.exp(log_uniform(random, 0.07, 0.35) * change) + random.random() ** 3)
