@@ -17,8 +17,8 @@ import starsieve
 from starsieve import Recipe, tuning
 from starsieve.evaluation import evaluate
 from starsieve.model.api import make_examples
-from starsieve.model.copies import crop_and_thin, make_copies
-from starsieve.model.training import fit
+from starsieve.model.training.copies import crop_and_thin, make_copies
+from starsieve.model.training.fitting import fit
 from starsieve.parallel import thread_map
 from starsieve.tables import read_labels
 

@@ -1,7 +1,9 @@
 import io
 import json
+import shutil
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from simulated import simulated_stars
 import starsieve
 from starsieve import Recipe, StarsieveError, Table
 from starsieve.ensembles.registry import CLASSIFIERS
-from starsieve.model import file
+from starsieve.model import storage
 
 CURVES, LABELS = simulated_stars(8, classes=("CEP", "ECL", "LPV"))
 
@@ -73,18 +75,68 @@ def test_a_cascade_survives_the_file_which_holds_no_pickle(saved):
 @pytest.mark.parametrize(
     ("entries", "message"),
     [
-        ({"format_version": 2}, "newer.*Upgrade"),
+        ({"format_version": 3}, "newer.*Upgrade"),
         ({"predictor": {"kind": "oracle", "fields": {}}}, "newer"),
-        ({"feature_names": [*"abcdef", "period"]}, "newer"),
         ({"classes": ["A", "B"]}, "damaged"),
-        ({"feature_names": ["mad", "period"]}, "damaged"),
-        ({"predictor": None}, "damaged"),
-        ({"familiarity": []}, "damaged"),
+        ({"subtypes": [["of no class", "x"]]}, "damaged"),
+        ({"search": {"min_period": -1}}, "damaged"),
+        ({"sieve": None}, "damaged"),
+        ({"sieve": []}, "damaged"),
     ],
 )
 def test_a_wrong_manifest_is_named(saved, entries, message):
     with pytest.raises(StarsieveError, match=message):
         starsieve.load_model(with_manifest(saved[1], **entries))
+
+
+@pytest.mark.parametrize(
+    ("entries", "message"),
+    [
+        ({"feature_names": [*"abcdef", "period"]}, "newer"),
+        ({"feature_names": ["mad", "period"]}, "damaged"),
+        ({"predictor": None}, "damaged"),
+        ({"familiarity": []}, "damaged"),
+    ],
+)
+def test_a_wrong_manifest_of_format_1_is_named(entries, message, tmp_path):
+    path = shutil.copy(Path(__file__).parents[1] / "stored/v1/curves.sieve", tmp_path)
+    with pytest.raises(StarsieveError, match=message):
+        starsieve.load_model(with_manifest(Path(path), **entries))
+
+
+def test_a_model_that_could_not_be_opened_is_not_written(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "MOST_MANIFEST_BYTES", 500)
+    with pytest.raises(StarsieveError, match="could not be opened"):
+        saved[0].save(tmp_path / "m.sieve")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_array_header_without_its_closing_brace(saved):
+    broken = rewritten(saved[1], lambda n, data: data.replace(b"}", b" ", 1) if "/" in n else data)
+    with pytest.raises(StarsieveError, match="damaged"):
+        starsieve.load_model(broken)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["the zip", "manifest.json", "arrays/0.npy"]))
+def test_a_mutated_file_opens_or_is_refused(saved, seed, victim):
+    random = np.random.default_rng(seed)
+
+    def mutated(data, reach):
+        data = bytearray(data)
+        for at in random.integers(min(len(data), reach), size=3):
+            data[-at if victim == "the zip" else at] = random.choice(list(b'0129"{}[],:(.-\xff\0'))
+        return bytes(data)
+
+    path = rewritten(
+        saved[1],
+        lambda name, data: mutated(data, 128 * 99 ** (name[0] == "m")) if name == victim else data,
+    )
+    if victim == "the zip":
+        path.write_bytes(mutated(path.read_bytes(), 4000))
+    try:
+        assert len(starsieve.load_model(path).classes) == 3
+    except StarsieveError as error:
+        assert path.name in str(error)
 
 
 def test_cut_off_missing_pickled_and_oversized_files(saved, tmp_path, monkeypatch):
@@ -93,7 +145,7 @@ def test_cut_off_missing_pickled_and_oversized_files(saved, tmp_path, monkeypatc
     for path, message in ((cut, "damaged"), (pickled, "damaged"), (tmp_path / "x", "cannot be")):
         with pytest.raises(StarsieveError, match=message):
             starsieve.load_model(path)
-    monkeypatch.setattr(file, "MOST_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(storage, "MOST_UNPACKED_BYTES", 1000)
     with pytest.raises(StarsieveError, match="limit"):
         starsieve.load_model(saved[1])
 

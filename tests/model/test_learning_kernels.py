@@ -12,9 +12,9 @@ from starsieve.classifiers import Logistic, NaiveBayes, Network, RandomForest
 from starsieve.classifiers.network import _adam_step, _gradients
 from starsieve.ensembles import Delegating
 from starsieve.ensembles.delegating import cheapest_threshold
-from starsieve.model.canonical import canonical
-from starsieve.predictors.familiarity import _log_distances
+from starsieve.features.canonical import canonical
 from starsieve.predictors.network import Perceptrons
+from starsieve.predictors.novelty import _log_distances
 from starsieve.predictors.ranks import RankScale
 
 seeds = st.integers(0, 10**6)

@@ -9,9 +9,9 @@ import starsieve
 from starsieve import LightCurves, Recipe, StarsieveError, Table
 from starsieve.ensembles.registry import make_classifier
 from starsieve.evaluation import evaluate
-from starsieve.model import examples, training
 from starsieve.model.api import make_examples
-from starsieve.model.copies import crop_and_thin
+from starsieve.model.training import examples, fitting
+from starsieve.model.training.copies import crop_and_thin
 
 CURVES, LABELS = simulated_stars(12, classes=("CEP", "ECL", "RRLYR"))
 QUICK = Recipe(classifier="forest", params={"n_estimators": 30, "augment": 1})
@@ -70,14 +70,14 @@ def test_metadata_columns_are_features():
     recipe = Recipe("robust", classifier="cart", metadata_features=["colour"])
     model = starsieve.train(CURVES, np.arange(36) % 2, recipe, metadata=metadata)
     assert model.classify(CURVES, metadata=metadata)["class"].to_list() == ["0", "1"] * 18
-    with pytest.raises(StarsieveError, match=r"colour.*--metadata"):
+    with pytest.raises(StarsieveError, match=r"colour.*metadata="):
         model.classify(CURVES)
 
 
 def test_copies_stay_with_their_star_and_are_never_scored(monkeypatch):
-    seen, fit = [], training.fit_to_score
+    seen, fit = [], fitting.fit
     monkeypatch.setattr(
-        training, "fit_to_score", lambda e, *a: seen.append(e.table.ids) or fit(e, *a)
+        fitting, "fit", lambda e, *a, **k: seen.append(e.table.ids) or fit(e, *a, **k)
     )
     evaluation = evaluate(CURVES, LABELS, QUICK, folds=3)
     assert list(evaluation.ids) == CURVES.ids

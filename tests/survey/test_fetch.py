@@ -188,13 +188,6 @@ def test_collections_with_capitals_are_fetched(ogle, tmp_path):
     assert fetch_ogle("ogle3", tmp_path, ["blap"], ["gb"], ogle.url).stars == {"GB/BLAP": 12}
 
 
-def test_a_class_that_stands_among_the_regions(ogle, tmp_path):
-    ogle.files[ROOT + "BLAP/phot/phot_ogle4/I/OGLE-BLAP-001.dat"] = b"star"
-    fetched = fetch_ogle("ogle3", tmp_path, ["blap"], base_url=ogle.url)
-    assert fetched.stars == {"BLAP": 1}
-    assert pl.read_csv(fetched.labels).rows() == [("OGLE-BLAP-001", "BLAP", None, None)]
-
-
 def test_a_connection_that_keeps_breaking_goes_on_from_its_last_byte(ogle, tmp_path):
     ogle.faults[CEPHEIDS] = ["cut"] * 8
     assert fetch_cepheids(ogle, tmp_path) == ogle.files[CEPHEIDS]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from starsieve.cli import options, streaming
+from starsieve.cli import answers, options, streaming
 from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ NotVariable = Annotated[
     bool | None,
     Option(
         "--not-variable/--no-not-variable",
-        help='Whether a curve of pure noise gets the status "not variable".  '
+        help='Whether a star that does not vary gets the status "not variable".  '
         "[default: as the model says]",
     ),
 ]
@@ -35,6 +35,15 @@ def command(
     period: options.Period = "auto",
     abstain: Abstain = None,
     not_variable: NotVariable = None,
+    field: Annotated[
+        bool,
+        Option(
+            "--field",
+            help="The stars were observed together: drop bad exposures, learn the real scatter.",
+        ),
+    ] = False,
+    classes: answers.Classes = None,
+    shares: answers.Shares = None,
     output: options.Output = None,
     report: options.Report = None,
     metadata: options.Metadata = None,
@@ -56,6 +65,7 @@ def command(
 
     from starsieve.cli.summary import Summary
     from starsieve.curves import Request
+    from starsieve.field import Field
     from starsieve.model import load_model
     from starsieve.survey.run import Run
     from starsieve.survey.tasks import Classify
@@ -64,7 +74,8 @@ def command(
     streaming.check_output(output, resume)
     request = Request.parse(band, columns, match, one_star, reference_mag)
     known = read_metadata(metadata) if metadata else None
-    task = Classify(load_model(model), period, abstain, known, not_variable)
+    task = Classify(load_model(model), period, abstain, known, not_variable, classes, shares, field)
+    task.check()
     if task.model.kind == "table" and as_ == "curves":
         raise StarsieveError(f"{model}: was trained on a table, and cannot take light curves.")
     summary, page = Summary(), None
@@ -80,13 +91,17 @@ def command(
 
     run = None
     if "table" in (as_, task.model.kind):
-        if scheduler or resume:
-            raise StarsieveError("--scheduler and --resume are for light curves. Leave them out.")
+        if scheduler or resume or field:
+            raise StarsieveError(
+                "--scheduler, --resume and --field are for light curves. Leave them out."
+            )
         observe(_classify_table(task, inputs, output))
         summary.announce_classes("row", with_periods=False)
     else:
         run = Run(task, inputs, request, scheduler, [path for path in (output, report) if path])
         streaming.write_results(run, "Classifying", output, resume, observe)
+        if isinstance(learned := getattr(run.task, "field", None), Field):
+            learned.announce()
         summary.announce_classes("star", bool(task.model.cascade) and period != "never")
     if page and report:
         page.write(report, run.curves_of(page.wanted_ids()) if run else None)
@@ -98,6 +113,6 @@ def _classify_table(task: Classify, inputs: list[str], output: Path | None) -> p
     from starsieve.cli.output import show
     from starsieve.tables import read_table
 
-    frame = task.model.classify(read_table(inputs), task.period, task.abstain, task.metadata)
+    frame = task(read_table(inputs), None)
     show(frame, output)
     return frame

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from starsieve.cli.inputs import Labelled
     from starsieve.curves import Request
     from starsieve.model import Recipe
-    from starsieve.model.examples import Examples
+    from starsieve.model.training.examples import Examples
 
 
 def command(

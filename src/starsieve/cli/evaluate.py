@@ -76,7 +76,7 @@ def command(
     from starsieve.evaluation.crossval import cross_validate
     from starsieve.files.frames import check_suffix, write_frame
     from starsieve.model import Recipe, load_model
-    from starsieve.model.training import fit
+    from starsieve.model.training.fitting import fit
 
     recipe = Recipe(
         features=features,

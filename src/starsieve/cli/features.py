@@ -1,14 +1,18 @@
 """`starsieve features`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
 from starsieve.cli import options, streaming
 
 FeatureSet = Annotated[
-    Literal["robust", "fast", "full"],
-    Option("--set", help="Six robust statistics, all that need no period, or those and the rest."),
+    str,
+    Option(
+        "--set",
+        metavar="SET",
+        help="robust, fast, full, sky-fast or sky; or sets and single features, with commas.",
+    ),
 ]
 
 
@@ -34,11 +38,13 @@ def command(
 
     from starsieve.cli.console import log
     from starsieve.curves import Request, listed
+    from starsieve.features.sets import names_in
     from starsieve.survey.run import Run
     from starsieve.survey.tasks import Measure
     from starsieve.tables import read_metadata
 
     streaming.check_output(output, resume)
+    names_in(feature_set)  # refuses a wrong name before the input is read
     task = Measure(feature_set, read_metadata(metadata) if metadata else None)
     run = Run(
         task,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -23,7 +24,7 @@ MOST_IMPORTANCES = 10
 def command(
     path: Annotated[
         Path | None,
-        Argument(metavar="MODEL.sieve", help="A model file.  [default: the bundled model]"),
+        Argument(metavar="MODEL.sieve", help="A model file, or `bundled`.  [default: bundled]"),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -37,7 +38,10 @@ def command(
     model = load_model(path)
     if as_json:
         told = ("kind", "classes", "feature_names", "recipe", "summary", "importances", "credits")
-        print(json.dumps({name: getattr(model, name) for name in told}, indent=2))
+        facts = {name: getattr(model, name) for name in (*told, "subtypes")}
+        print(
+            json.dumps(facts | {"stages": _stages(model), "search": asdict(model.search)}, indent=2)
+        )
         return
     more = {"Feature names": some_of(model.feature_names, MOST_FEATURES)}
     print_training(model, console.stdout, more | {"Credits": "\n".join(model.credits)})
@@ -55,10 +59,11 @@ def print_training(model: Model, console: Console, more: dict[str, str] | None =
     facts = {
         "Classifies": "light curves" if model.kind == "curves" else "the rows of a table",
         "Classes": ", ".join(f"{name} ({rows.get(name, 0):,})" for name in model.classes),
+        "Subtypes": ", ".join(subtype for _, subtype in model.subtypes),
         "Trained on": f"{sum(rows.values()):,} {unit}"
         + (f" and {copies:,} degraded copies" if copies else ""),
         "Features": f"{len(model.feature_names):,}",
-        "Period": _period_policy(model),
+        "Stages": "\n".join(_stages(model)) if model.kind == "curves" else "",
         "Recipe": _pairs({key: recipe.get(key) for key in used} | recipe.get("params", {})),
         "Costs": "" if model.costs is None else "given; the class is the cheapest on average",
         "Learned": _pairs(summary, "\n"),
@@ -74,11 +79,8 @@ def print_training(model: Model, console: Console, more: dict[str, str] | None =
     console.print(grid)
 
 
-def _period_policy(model: Model) -> str:
-    if model.cascade is None:
-        return "not used" if model.kind == "curves" else ""
-    policy = f"sought where the period-free stage is less sure than {model.cascade.threshold:.3f}"
-    return f"{policy}, and for novel stars" + (" and apparent noise" if model.finds_noise else "")
+def _stages(model: Model) -> list[str]:
+    return [f"{number}. {stage.question}" for number, stage in enumerate(model.sieve, 1)]
 
 
 def _pairs(values: dict[str, Any], separator: str = ", ") -> str:

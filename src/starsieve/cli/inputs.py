@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from starsieve.arrays import Array
     from starsieve.curves import LightCurves, Request
     from starsieve.model import Recipe
-    from starsieve.model.examples import Examples
+    from starsieve.model.training.examples import Examples
     from starsieve.tables import Table
 
 FILES_TO_SNIFF = 50
@@ -94,7 +94,7 @@ class Labelled:
 
     def examples(self, recipe: Recipe) -> Examples:
         from starsieve.cli.console import progress
-        from starsieve.model.examples import curve_examples, table_examples
+        from starsieve.model.training.examples import curve_examples, table_examples
         from starsieve.tables import take_out
         from starsieve.tables.roles import column_names
 

@@ -87,9 +87,7 @@ def _would_be_read(output: str, inputs: list[str], options: dict[str, Any]) -> b
             return False
     first = (list(islice(_paths(name), FILES_TO_SNIFF)) for name in inputs)
     others = ([path for path in paths if _identity(path) != _identity(output)] for paths in first)
-    # Labels and earlier results are tables too, so one light curve among them decides.
-    kinds = ((kind_of([path], options.get("as_")) for path in paths) for paths in others)
-    return any("curves" not in found for found in kinds)
+    return any(kind_of(paths, options.get("as_")) == "table" for paths in others)
 
 
 def _paths(name: str) -> Iterator[str]:

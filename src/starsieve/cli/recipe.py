@@ -92,7 +92,7 @@ def parse_params(settings: list[str] | None) -> dict[str, Any]:
 def checked(recipe: Recipe) -> Recipe:
     """Refuse a wrong name or setting now, and not after the input has been read."""
     from starsieve.features.sets import names_in
-    from starsieve.model.training import make_estimator
+    from starsieve.model.training.fitting import make_estimator
 
     make_estimator(recipe, names_in(recipe.features), None)
     return recipe

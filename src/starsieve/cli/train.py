@@ -50,7 +50,7 @@ def command(
     from starsieve.cli.inputs import Labelled
     from starsieve.curves import Request
     from starsieve.model import Recipe
-    from starsieve.model.training import fit
+    from starsieve.model.training.fitting import fit
 
     recipe = recipes.checked(
         Recipe(

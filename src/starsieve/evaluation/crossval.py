@@ -13,14 +13,10 @@ from starsieve.errors import StarsieveError, some_of
 from starsieve.evaluation.metrics import NO_CLASS, Evaluation
 from starsieve.model import Model, Recipe
 from starsieve.model.api import Labels, make_examples
-from starsieve.model.cascade import ask_stage, needs_period
-from starsieve.model.examples import Examples, class_codes, sort_classes
-from starsieve.model.matching import matched_columns
-from starsieve.model.model import check_period
-from starsieve.model.verdicts import ABSTAINED, NOT_VARIABLE
+from starsieve.model.predictions import ABSTAINED, NOT_VARIABLE
+from starsieve.model.sieve import check_period
+from starsieve.model.training.examples import Examples, class_codes, sort_classes
 from starsieve.parallel import thread_imap
-from starsieve.predictors.cautious import Abstaining
-from starsieve.predictors.decision import decide
 from starsieve.tables import Table
 
 log = logging.getLogger(__name__)
@@ -52,7 +48,7 @@ def cross_validate(
     advance: Callable[[int], None] = lambda folds: None,
 ) -> Evaluation:
     """Learn everything anew in each fold. Copies go with their star, and are never scored."""
-    from starsieve.model.training import fit_to_score
+    from starsieve.model.training.fitting import fit
 
     check_period(period)
     classes = examples.classes
@@ -70,14 +66,15 @@ def cross_validate(
         if len(known := np.unique(examples.labels[train])) == 1:
             probabilities[:, classes.index(known[0])] = 1
             return probabilities, probabilities.argmax(axis=1), np.zeros(len(test), bool)
-        model = fit_to_score(examples.take_rows(train), recipe, period)
-        own, delegated = _predict_rows(model, examples.table.take_rows(test))
-        codes = class_codes(np.array(model.classes), classes)
-        probabilities[:, codes] = own
-        predicted = codes[decide(own, model.costs)]
-        if isinstance(model.stages[0], Abstaining):
-            predicted[own.max(axis=1) < model.stages[0].threshold] = NO_CLASS
-        return probabilities, predicted, delegated
+        model = fit(examples.take_rows(train), recipe, period, only_to_score=True)
+        sifting = model.sift_rows(examples.table.take_rows(test))
+        found, codes = sifting.predictions, class_codes(np.array(model.classes), classes)
+        probabilities[:, codes] = found.probabilities
+        return (
+            probabilities,
+            np.where(found.abstained, NO_CLASS, codes[found.codes]),
+            sifting.searched,
+        )
 
     results = []
     for result in thread_imap(run, tasks):
@@ -101,17 +98,6 @@ def cross_validate(
         repeat[order],
         table=examples.table.take_rows(examples.scored),
     )
-
-
-def _predict_rows(model: Model, table: Table) -> tuple[Floats, Mask]:
-    """Probabilities for rows whose features are all at hand, and which of them needed a period."""
-    X = matched_columns(table, model.feature_names, model.levels)
-    if (cascade := model.cascade) is None:
-        return model.predictor.predict_proba(X), np.zeros(len(table), bool)
-    probabilities, novelty = ask_stage(model, 0, X)
-    if (needed := needs_period(cascade, probabilities, novelty)).any():
-        probabilities[needed] = cascade.second.predict_proba(X[needed])
-    return probabilities, needed
 
 
 def score_results(results: pl.DataFrame, labels: Array, model: Model) -> Evaluation:

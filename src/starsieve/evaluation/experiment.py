@@ -18,7 +18,7 @@ from starsieve.evaluation.metrics import Evaluation
 from starsieve.evaluation.settings import make_classifiers, make_selectors
 from starsieve.evaluation.trial import Outcome, Trial
 from starsieve.model import Recipe
-from starsieve.model.examples import class_codes, table_examples
+from starsieve.model.training.examples import class_codes, table_examples
 from starsieve.parallel import thread_imap
 from starsieve.selection import Selector
 from starsieve.selection.cut import Amount

@@ -1,4 +1,4 @@
-"""Kernels for the statistics of magnitudes in time order. docs/features.md gives the formulas."""
+"""Kernels for the statistics of magnitudes in time order."""
 
 import math
 from typing import Any
@@ -10,22 +10,29 @@ from numba.extending import intrinsic
 
 from starsieve.arrays import Floats, Integers
 from starsieve.compiled import kernel, vector_kernel
+from starsieve.features.feature import Feature, names_of
 
 # Bin b holds separations within a factor sqrt(2) of 2**(b + SHORTEST) days. Nightly visits then
 # fall in the middle of a bin, and no round separation falls on an edge.
 SHORTEST, N_BINS = -6, 17
 LABELS = ("22m", "45m", "90m", "3h", "6h", "12h", *(f"{2**power}d" for power in range(11)))
 RISE_BINS = (2, 4, 6, 7, 8, 10, 12)
-SEQUENCE = (
-    "cusum",
-    "trend",
-    "serial_correlation",
-    "faint_persistence",
-    "bright_persistence",
-    "step_kurtosis",
-    *(f"variogram_{label}" for label in LABELS),
-    *(f"step_skew_{LABELS[b]}" for b in RISE_BINS),
+FEATURES = (
+    Feature("cusum", "", "the range of the running sum of z, over n"),
+    Feature("trend", "", "the absolute correlation of z with time"),
+    Feature("serial_correlation", "", "1 − mean(d²) / 2, over successive points"),
+    Feature("faint_persistence", "", "Σ ab / Σ a² over successive z, where a > 0 is the fainter"),
+    Feature("bright_persistence", "", "the same where a < 0 is the brighter"),
+    Feature("step_kurtosis", "", "mean(d⁴) / mean(d²)² − 3, over successive points"),
+    Feature("variogram_<lag>", "", "the weighted mean of abs(d)", LABELS),
+    Feature(
+        "step_skew_<lag>",
+        "",
+        "Σ w d abs(d) / (Σ w d² + 2): is the rise faster than the fall?",
+        [LABELS[b] for b in RISE_BINS],
+    ),
 )
+SEQUENCE = names_of(FEATURES)
 
 CLIP = 3.0  # in scatters
 CLOSE_LAGS = 4  # pairs up to this many points apart are all used; beyond, the lags double

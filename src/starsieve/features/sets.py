@@ -1,25 +1,33 @@
 """Named sets of features, and their extraction."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
-from starsieve.features import period_free, periodic
-from starsieve.features.period_free import FAST, ROBUST
-from starsieve.features.periodic import PERIODIC
+from starsieve.features.measurements import Measurements
+from starsieve.features.registry import FEATURES, NAMES
 from starsieve.tables import Table
-
-if TYPE_CHECKING:
-    import polars as pl
-
-SETS = {"robust": ROBUST, "fast": FAST, "full": (*FAST, *PERIODIC)}
 
 # These change with the zero point, or with the distance through the size of the errors.
 DISTANCE_DEPENDENT = ("median", "leavitt_offset", "scatter_over_error", "excess_scatter")
+
+
+def _transferable(*groups: str) -> tuple[str, ...]:
+    unwanted = ("pooled_median", "pooled_leavitt_offset", "best_period_error")
+    return tuple(name for group in groups for name in NAMES[group] if name not in unwanted)
+
+
+SETS = {
+    "robust": NAMES["robust"],
+    "fast": NAMES["fast"],
+    "full": (*NAMES["fast"], *NAMES["periodic"]),
+    "sky-fast": _transferable("pooled", "visits", "events"),
+    "sky": _transferable("pooled", "visits", "events", "walk", "spectrum", "search", "folded"),
+}
 
 
 def names_in(features: str | Sequence[str]) -> list[str]:
@@ -28,7 +36,7 @@ def names_in(features: str | Sequence[str]) -> list[str]:
         [name.strip() for name in features.split(",")] if isinstance(features, str) else features
     )
     names = [name for item in asked for name in SETS.get(item, (item,))]
-    if unknown := [name for name in names if name not in SETS["full"]]:
+    if unknown := [name for name in names if name not in FEATURES]:
         raise StarsieveError(
             f"There is no feature set or feature called {some_of(unknown)}. "
             f"The sets are {some_of(SETS)}."
@@ -42,24 +50,31 @@ def extract(
     n_jobs: int | None = None,
     periods: Floats | None = None,
 ) -> Table:
-    """A row of features for every star, all NaN where its status is not "ok".
+    """Measure every star. Only the groups that hold a wanted feature are computed.
 
-    Only the groups that hold a wanted feature are computed. Where `periods` is not NaN it is used
-    in place of the search.
+    Parameters
+    ----------
+    curves : LightCurves
+    features : str or sequence of str
+        Names of sets in `SETS` and of single features. A string may list them with commas.
+    n_jobs : int, optional
+        Threads; by default all cores.
+    periods : ndarray, optional
+        In days, one for each star. Where it is not NaN it is used in place of the search.
+
+    Returns
+    -------
+    Table
+        A row for every star, all NaN where it has too few points.
+
+    Examples
+    --------
+    >>> curves = LightCurves.from_arrays([(np.arange(11.0), np.arange(11.0) / 10)])
+    >>> extract(curves, "median,mad").X.round(2)
+    array([[0.5, 0.3]])
     """
     names = names_in(features)
-    groups: list[Floats] = [np.empty((len(curves), 0))]
-    computed: list[str] = []
-    if wanted := set(names).intersection(FAST):
-        robust_only = wanted.issubset(ROBUST)
-        groups.append(period_free.compute(curves, robust_only, n_jobs))
-        computed += ROBUST if robust_only else FAST
-    if not set(names).isdisjoint(PERIODIC):
-        groups.append(periodic.compute(curves, periods, n_jobs))
-        computed += PERIODIC
-    X = np.hstack(groups)
-    if names != computed:
-        X = X.take([computed.index(name) for name in names], axis=1)
+    X = Measurements(curves, periods, n_jobs=n_jobs).columns(names, np.ones(len(curves), bool))
     return Table(X, names, list(curves.ids))
 
 
@@ -68,10 +83,25 @@ def extract_frame(
     features: str | Sequence[str] = "fast",
     n_jobs: int | None = None,
     periods: Floats | None = None,
-) -> "pl.DataFrame":
-    """`extract` as a Polars frame: id, n_points, then the features."""
-    import polars as pl
+) -> pl.DataFrame:
+    """`extract` as a Polars frame.
 
+    Parameters
+    ----------
+    curves, features, n_jobs, periods
+        As for `extract`.
+
+    Returns
+    -------
+    polars.DataFrame
+        The columns id and n_points, then the features.
+
+    Examples
+    --------
+    >>> curves = LightCurves.from_arrays([(np.arange(11.0), np.arange(11.0) / 10)])
+    >>> extract_frame(curves, "median").columns
+    ['id', 'n_points', 'median']
+    """
     table = extract(curves, features, n_jobs, periods)
     columns = zip(table.feature_names, table.X.T, strict=True)
     return pl.DataFrame(

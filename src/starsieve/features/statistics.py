@@ -1,4 +1,4 @@
-"""Kernels for the statistics that need no period. docs/features.md gives the formulas.
+"""Kernels for the statistics that need no period.
 
 They take each star's values already sorted, because NumPy's sort is faster than Numba's.
 """
@@ -9,31 +9,33 @@ import numpy as np
 
 from starsieve.arrays import Floats, Integers
 from starsieve.compiled import inlined, kernel, vector_kernel
+from starsieve.features.feature import Feature, names_of
 
-ROBUST = (
-    "median",
-    "mad",
-    "octile_skewness",
-    "left_octile_weight",
-    "right_octile_weight",
-    "modified_abbe",
+ROBUST_FEATURES = (
+    Feature("median", "mag", "Q(1/2)"),
+    Feature("mad", "mag", "the median of abs(m − median), unscaled"),
+    Feature("octile_skewness", "", "(Q(7/8) + Q(1/8) − 2 Q(1/2)) / (Q(7/8) − Q(1/8))"),
+    Feature("left_octile_weight", "", "−(Q(7/16) + Q(1/16) − 2 Q(1/4)) / (Q(7/16) − Q(1/16))"),
+    Feature("right_octile_weight", "", "(Q(15/16) + Q(9/16) − 2 Q(3/4)) / (Q(15/16) − Q(9/16))"),
+    Feature("modified_abbe", "", "H((m[i+1] − m[i])²) / (2 H((m − H(m))²))"),
 )
 PERCENTS = (1, 3, 5, 10, 20, 30, 40, 60, 70, 80, 90, 95, 97, 99)
-DISTRIBUTION = (
-    "scatter",
-    "range_90",
-    *(f"quantile_{percent:02}" for percent in PERCENTS),
-    "bimodality",
-    "bright_fraction",
-    "standard_deviation",
-    "skewness",
-    "kurtosis",
-    "weighted_scatter",
-    "weighted_skewness",
-    "stetson_k",
-    "scatter_over_error",
-    "excess_scatter",
+DISTRIBUTION_FEATURES = (
+    Feature("scatter", "mag", "(Q(0.9) − Q(0.1)) / 2.5631; if that is 0, a sixth of the range"),
+    Feature("range_90", "mag", "Q(0.95) − Q(0.05)"),
+    Feature("quantile_<p>", "", "(Q(p/100) − median) / `scatter`", [f"{p:02}" for p in PERCENTS]),
+    Feature("bimodality", "", "the share of the variance of c that Otsu's best split explains"),
+    Feature("bright_fraction", "", "the share of points on the bright side of that split"),
+    Feature("standard_deviation", "mag", "of c, without a small-sample correction"),
+    Feature("skewness", "", "of c, likewise"),
+    Feature("kurtosis", "", "of c, likewise, less 3"),
+    Feature("weighted_scatter", "mag", "the deviation of c, weighted by 1/e²"),
+    Feature("weighted_skewness", "", "the skewness of c, weighted by 1/e²"),
+    Feature("stetson_k", "", "the mean of abs(r/e), over the root mean square of r/e"),
+    Feature("scatter_over_error", "", "sqrt(Σ (r/e)² / (n − 1))"),
+    Feature("excess_scatter", "mag", "sqrt(`weighted_scatter`² − (n − 1) / Σ 1/e²), or 0"),
 )
+ROBUST, DISTRIBUTION = names_of(ROBUST_FEATURES), names_of(DISTRIBUTION_FEATURES)
 
 HUBER_K = 1.5
 MAD_TO_SIGMA = 1.4826

@@ -34,24 +34,17 @@ class Deviations:
     @classmethod
     def of(cls, curves: LightCurves) -> "Deviations":
         every = curves.all_bands
-        star, band, offsets = split_by_band(curves)
-        by_curve, sigmas = np.full((3, len(star)), np.nan), np.full(len(every.time), np.nan)
+        owner = np.arange(len(curves)).repeat(every.n_points)
+        starts = np.flatnonzero(np.diff(owner, prepend=-1) | np.diff(every.band, prepend=0))
+        star, offsets = owner[starts], np.append(starts, len(owner))
+        band = pl.Series("band", curves.bands, pl.String).gather(star)
+        if len(others := np.flatnonzero(every.band[starts])):
+            places = zip(star[others].tolist(), every.band[starts[others]].tolist(), strict=True)
+            band.scatter(others, [curves.band_names(at)[code] for at, code in places])
+        by_curve, sigmas = np.full((3, len(star)), np.nan), np.full(len(owner), np.nan)
         _measure(every.value, every.error, offsets, by_curve, sigmas)
         magnitude, error, scatter = by_curve
         return cls(star, band, np.diff(offsets), magnitude, error, scatter, sigmas)
-
-
-def split_by_band(curves: LightCurves) -> tuple[Integers, pl.Series, Integers]:
-    """The star and the band of each curve in `all_bands`, and the offsets of their points."""
-    every = curves.all_bands
-    owner = np.arange(len(curves)).repeat(every.n_points)
-    starts = np.flatnonzero(np.diff(owner, prepend=-1) | np.diff(every.band, prepend=0))
-    star = owner[starts]
-    band = pl.Series("band", curves.bands, pl.String).gather(star)
-    if len(others := np.flatnonzero(every.band[starts])):
-        places = zip(star[others].tolist(), every.band[starts[others]].tolist(), strict=True)
-        band.scatter(others, [curves.band_names(at)[code] for at, code in places])
-    return star, band, np.append(starts, len(owner))
 
 
 @kernel

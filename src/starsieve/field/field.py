@@ -12,7 +12,7 @@ from starsieve.arrays import Floats, Mask
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
 from starsieve.field.counts import Counts
-from starsieve.field.deviations import Deviations, split_by_band
+from starsieve.field.deviations import Deviations
 from starsieve.field.exposures import WIDEST_GAP, find_exposures
 from starsieve.field.scatter import MIN_STARS, BandScatter
 from starsieve.parallel import thread_imap
@@ -184,11 +184,10 @@ class Field:
     def _drop(self, curves: LightCurves) -> LightCurves:
         if self.bad_exposures.is_empty():
             return curves
-        time = curves.all_bands.time
-        _, bands, offsets = split_by_band(curves)
+        found, time = Deviations.of(curves), curves.all_bands.time
         is_good: Mask = np.ones(len(time), bool)
         for band, bad in _by_band(self.bad_exposures):
-            points = (bands == band).to_numpy().repeat(np.diff(offsets))
+            points = (found.band == band).to_numpy().repeat(found.n_points)
             edges = bad.select("start", "end").to_numpy().ravel()
             is_good[points] = np.searchsorted(edges, time[points], "right") % 2 == 0
         return curves.keep_points(is_good)

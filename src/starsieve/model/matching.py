@@ -5,9 +5,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from starsieve.arrays import Floats, Matrix
+from starsieve.curves import OK
 from starsieve.errors import StarsieveError, some_of
 from starsieve.predictors.rows import dense, is_sparse
 from starsieve.tables import Table, with_features
+
+NO_VALUES = "no values: every cell of the row is empty"
+
+
+def row_statuses(table: Table) -> list[str]:
+    """A star too short to measure has a row of features with only its n_points."""
+    measured = np.array(table.feature_names) != "n_points"
+    if is_sparse(table.X) or not measured.any():
+        return [OK] * len(table)
+    return np.where((~np.isnan(table.X) & measured).any(axis=1), OK, NO_VALUES).tolist()
 
 
 def matched_columns(table: Table, names: Sequence[str], levels: Mapping[str, list[str]]) -> Matrix:

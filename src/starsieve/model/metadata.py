@@ -6,7 +6,11 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats
+from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
+
+# Outputs whose names a catalogue is likely to have. Its column keeps the name, and ours gives way.
+YIELDING = ("subtype", "subtype_probability", "variability", "period_error", "ra", "dec", "joined")
 
 
 def known_periods(metadata: pl.DataFrame | None, ids: Sequence[str]) -> Floats | None:
@@ -23,7 +27,7 @@ def numbers(metadata: pl.DataFrame | None, names: Sequence[str], ids: Sequence[s
         return np.empty((len(ids), 0))
     if metadata is None:
         raise StarsieveError(
-            f"The model needs {some_of(names)} for each star. Add --metadata FILE."
+            f"The model needs {some_of(names)} for each star. Give them in `metadata=`."
         )
     if absent := [name for name in names if name not in metadata.columns]:
         raise StarsieveError(
@@ -39,6 +43,16 @@ def numbers(metadata: pl.DataFrame | None, names: Sequence[str], ids: Sequence[s
     return np.column_stack([rows[name].cast(pl.Float64).to_numpy() for name in names])
 
 
+def with_positions(frame: pl.DataFrame, curves: LightCurves) -> pl.DataFrame:
+    """Append `ra` and `dec` where the input has them, and `joined` where ids were joined."""
+    if curves.has_positions:
+        both = (pl.Series(name, getattr(curves, name), nan_to_null=True) for name in ("ra", "dec"))
+        frame = frame.with_columns(both)
+    if any(joined := curves.joined):
+        frame = frame.with_columns(joined=pl.Series(joined).replace("", None))
+    return frame
+
+
 def pass_through(frame: pl.DataFrame, metadata: pl.DataFrame | None) -> pl.DataFrame:
     """Append the metadata's columns. One whose name is taken gets the suffix `_metadata`."""
     if metadata is None:
@@ -46,8 +60,16 @@ def pass_through(frame: pl.DataFrame, metadata: pl.DataFrame | None) -> pl.DataF
     rows = _rows_of(metadata, frame["id"]).drop("id")
     if "period" in frame.columns and (name := _period_column(metadata)):
         rows = rows.drop(name)
-    taken = {name: f"{name}_metadata" for name in rows.columns if name in frame.columns}
-    return frame.hstack(rows.rename(taken).get_columns())
+    # FITS and SQL ignore the case of a name, so RA and ra cannot stand side by side either.
+    theirs = {name.casefold() for name in rows.columns}
+    yielding = (name for name in YIELDING if name in theirs and name in frame.columns)
+    frame = frame.rename({name: f"starsieve_{name}" for name in yielding})
+    for column in rows:
+        name = column.name
+        while name in frame.columns or (name != column.name and name in rows.columns):
+            name += "_metadata"
+        frame = frame.with_columns(column.alias(name))
+    return frame
 
 
 def _period_column(metadata: pl.DataFrame) -> str | None:

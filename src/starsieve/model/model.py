@@ -1,41 +1,75 @@
 """A trained model."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
-from starsieve.features.periodic import PERIODIC
-from starsieve.model.cascade import judge_curves
-from starsieve.model.matching import matched_columns
-from starsieve.model.metadata import pass_through
+from starsieve.features.canonical import canonical
+from starsieve.features.measurements import Measurements
+from starsieve.features.registry import SEARCHED, groups_of
+from starsieve.field import Field
+from starsieve.model import storage
+from starsieve.model.cascade import as_predictor, as_stages
+from starsieve.model.matching import matched_columns, row_statuses
+from starsieve.model.metadata import known_periods, numbers, pass_through, with_positions
+from starsieve.model.predictions import Predictions
+from starsieve.model.shares import Shares, class_weights
+from starsieve.model.sieve import Inputs, Sifting, Stage
+from starsieve.model.stages import ClassStage
 from starsieve.model.table_shift import table_novelty
 from starsieve.model.table_steps import table_to_classify
-from starsieve.model.verdicts import Verdicts
+from starsieve.period import SearchSettings
 from starsieve.predictors import Predictor
-from starsieve.predictors.cautious import Abstaining
 from starsieve.predictors.delegating import Delegation
 from starsieve.tables import Table
 
-
-def check_period(period: str) -> None:
-    if period not in ("auto", "always", "never"):
-        raise StarsieveError(f"period must be auto, always or never, not {period!r}.")
+# A star that scatters like its field, to within so many deviations, is less likely to vary.
+STANDS_OUT, ORDINARY_ODDS = 4.0, 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A predictor, and all that is needed to take light curves or a table to it.
+    """A list of stages, and all that is needed to take light curves or a table to them.
 
-    kind: "curves" or "table".
-    levels: the level names of each nominal feature.
-    familiarity: for curves, what each stage has seen; for a table, its `TableProfile`.
-    finds_noise: whether stars get the status "not variable" without being asked.
+    `train` and `load_model` make one. To build one yourself, use `of_stages`, or give the
+    constructor a single predictor.
+
+    Attributes
+    ----------
+    kind : {"curves", "table"}
+    classes : list of str
+    subtypes : list of [class, subtype]
+    sieve : list of Stage
+        The stages, in order.
+    feature_names, predictor
+        The stages that give classes, seen as one predictor on these columns.
+    levels : dict
+        The level names of each nominal feature.
+    costs : ndarray, optional
+        True class by predicted class.
+    familiarity : list
+        For curves, each class stage's scale of novelty; for a table, its `TableProfile`.
+    finds_noise : bool
+        Whether stars get the status "not variable" without being asked.
+    search : SearchSettings
+        The period search that it was trained with.
+    importances, recipe, summary, credits
+        For people: see docs/model-format.md.
+
+    Examples
+    --------
+    >>> import starsieve
+    >>> model = starsieve.load_model()
+    >>> len(model.classes), len(model.subtypes)
+    (16, 14)
     """
 
     kind: str
@@ -50,9 +84,30 @@ class Model:
     recipe: dict[str, Any] = field(default_factory=dict)
     summary: dict[str, Any] = field(default_factory=dict)
     credits: list[str] = field(default_factory=list)
+    search: SearchSettings = field(default_factory=SearchSettings.released)
+    subtypes: list[list[str]] = field(default_factory=list)
+    # The stages, and the predictor that stands for them. Another predictor replaces them.
+    _built_from: tuple[Sequence[Stage], Predictor | None] = ((), None)
 
     def __repr__(self) -> str:
         return f"<Model of {self.kind}: {', '.join(self.classes)}>"
+
+    @classmethod
+    def of_stages(cls, kind: str, classes: list[str], sieve: Sequence[Stage], **more: Any) -> Self:
+        """The model that asks these stages in turn. `more` are its other attributes."""
+        classing = [stage for stage in sieve if isinstance(stage, ClassStage)]
+        names, predictor = as_predictor(classing)
+        if kind == "curves":
+            more["familiarity"] = [stage.novelty for stage in classing if stage.novelty]
+        return cls(kind, classes, names, predictor, **more, _built_from=(sieve, predictor))
+
+    @cached_property
+    def sieve(self) -> list[Stage]:
+        """The stages, in order."""
+        if self._built_from[1] is self.predictor:
+            return list(self._built_from[0])
+        cascade = self.feature_names, len(self.classes), self.predictor, self.familiarity
+        return as_stages(self.kind, *cascade)
 
     def classify(
         self,
@@ -62,70 +117,145 @@ class Model:
         metadata: pl.DataFrame | None = None,
         noise: bool | None = None,
         n_jobs: int | None = None,
+        *,
+        classes: str | Sequence[str] | None = None,
+        shares: Shares = None,
+        field: Field | bool | None = None,
     ) -> pl.DataFrame:
-        """A row for every star: id, class, probability, p_<CLASS>..., n_points, period, status...
-
-        period: when to search for one: "auto", "always" or "never".
-        abstain: give no class where its probability is below this.
-        metadata: a frame with an `id` column. Its columns pass through, and its `period` column
-            replaces the search.
-        noise: whether to give the status "not variable"; None leaves it to the model.
-        """
-        check_period(period)
+        """A row for every star or row of `data`. `starsieve.classify` describes the arguments."""
         if abstain is not None and not 0 <= abstain <= 1:
-            raise StarsieveError(f"--abstain takes a probability from 0 to 1, not {abstain:g}.")
+            raise StarsieveError(f"`abstain=` takes a probability from 0 to 1, not {abstain:g}.")
+        weights = self.class_weights(classes, shares)
+        found = self.sift(data, period, metadata, noise, n_jobs, weights, field).predictions
+        if abstain is not None:
+            found.least[:] = abstain
+        frame = found.to_frame()
+        return pass_through(
+            frame if isinstance(data, Table) else with_positions(frame, data), metadata
+        )
+
+    def class_weights(self, classes: str | Sequence[str] | None, shares: Shares) -> Floats | None:
+        """What `classes` and `shares` multiply each class's probability by."""
+        rows = self.summary.get("rows", {}) if self.recipe.get("priors") == "empirical" else {}
+        priors = np.array([max(rows.get(name, 1), 1) for name in self.classes], float)
+        return class_weights(self.classes, classes, shares, priors)
+
+    def sift(
+        self,
+        data: LightCurves | Table,
+        period: str = "auto",
+        metadata: pl.DataFrame | None = None,
+        noise: bool | None = None,
+        n_jobs: int | None = None,
+        weights: Floats | None = None,
+        field: Field | bool | None = None,
+    ) -> Sifting:
+        """Like `classify`, but returns the answers as arrays, with the features behind them."""
+        sets_aside = self.finds_noise if noise is None else noise
         if isinstance(data, Table):
-            verdicts = self._judge_table(data)
-        elif not isinstance(data, LightCurves):
+            return self._sift_table(data, period, sets_aside=sets_aside, weights=weights)
+        if not isinstance(data, LightCurves):
             raise StarsieveError(
                 f"Cannot classify a {type(data).__name__}. Pass what read_curves, "
                 "LightCurves.from_arrays, LightCurves.from_object or read_table returns."
             )
-        elif self.kind == "curves":
-            find_noise = self.finds_noise if noise is None else noise
-            verdicts = judge_curves(self, data, period, find_noise, metadata, n_jobs)
-        else:
+        if self.kind != "curves":
             raise StarsieveError("This model was trained on a table. Give it a table, not curves.")
-        if abstain is None and isinstance(self.stages[0], Abstaining):
-            abstain = self.stages[0].threshold
-        return pass_through(verdicts.to_frame(self.classes, self.costs, abstain), metadata)
+        field = Field.learn([data]) if field is True else field
+        curves = field.apply(data) if field else data
+        status = curves.status
+        if all(group.points != "main" for group in groups_of(self.all_features)):
+            status = np.where(curves.all_bands.usable, OK, np.array(status, object)).tolist()
+        found = Predictions(curves.ids, status, self.classes, self.subtypes, self.costs)
+        found.n_points = curves.n_points
+        periods, given = known_periods(metadata, curves.ids), self.metadata_features
+        measurements = Measurements(canonical(curves), periods, self.search, n_jobs)
+        inputs = Inputs(given, numbers(metadata, given, curves.ids), measurements)
+        sifting = Sifting(inputs, found, period, sets_aside, weights)
+        if field:
+            sifting.odds = np.where(field.excess(curves) < STANDS_OUT, ORDINARY_ODDS, 1.0)
+        sifting.run(self.sieve)
+        return sifting
+
+    def sift_rows(
+        self, table: Table, period: str = "auto", status: list[str] | None = None, **options: Any
+    ) -> Sifting:
+        """`sift` for rows that are transformed already, such as those of a fold."""
+        X = matched_columns(table, self.all_features, self.levels)
+        status = status or [OK] * len(table)
+        found = Predictions(table.ids, status, self.classes, self.subtypes, self.costs)
+        sifting = Sifting(Inputs(self.all_features, X), found, period, **options)
+        sifting.run(self.sieve)
+        return sifting
+
+    def _sift_table(self, table: Table, period: str, **options: Any) -> Sifting:
+        profile = self.familiarity[0] if self.kind == "table" and self.familiarity else None
+        rows = table_to_classify(table, self.recipe, profile.ranked_among if profile else ())
+        sifting = self.sift_rows(rows, period, row_statuses(table), **options)
+        if self.kind == "table" and (known := sifting.predictions.status == OK).any():
+            X, found = sifting.inputs.X[known], sifting.predictions
+            found.novelty[known] = table_novelty(profile, X, found.probabilities[known])
+        return sifting
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .sieve file."""
-        from starsieve.model.file import save_model
+        storage.check_model(self.contents(), self.sieve)
+        storage.write(self.contents(), path)
 
-        save_model(self, path)
+    def contents(self) -> dict[str, Any]:
+        """What a file holds. A model that format 1 could hold has only that format's keys."""
+        contents = {name: getattr(self, name) for name in storage.FORMAT_1_KEYS}
+        if self._built_from[1] is self.predictor:
+            own = self.familiarity if self.kind == "table" else []
+            contents |= {"predictor": None, "familiarity": own, "sieve": self.sieve}
+            contents["subtypes"] = self.subtypes
+        if self.search != SearchSettings.released():
+            contents["search"] = asdict(self.search)
+        return contents
+
+    @classmethod
+    def from_contents(cls, contents: dict[str, Any]) -> Self:
+        """The reverse of `contents`, with every shape and index checked."""
+        fields = dict(contents)
+        if "search" in fields:
+            fields["search"] = SearchSettings(**fields["search"])
+        if "sieve" in fields:
+            del fields["predictor"], fields["feature_names"]
+            model = cls.of_stages(**fields)
+        else:
+            model = cls(**fields)
+        storage.check_model(contents, model.sieve)
+        return model
+
+    @cached_property
+    def all_features(self) -> list[str]:
+        """The features of every stage."""
+        return list(dict.fromkeys(name for stage in self.sieve for name in stage.features))
 
     @property
     def metadata_features(self) -> list[str]:
+        """The features that come from metadata."""
         given = self.recipe.get("metadata_features", ())
         return [name for name in self.feature_names if name in given]
 
     @cached_property
     def period_free_columns(self) -> list[int]:
-        return [column for column, name in enumerate(self.feature_names) if name not in PERIODIC]
+        """The places in `feature_names` of those that need no period."""
+        return [column for column, name in enumerate(self.feature_names) if name not in SEARCHED]
 
     @property
     def period_free_names(self) -> list[str]:
+        """The features that need no period."""
         return [self.feature_names[column] for column in self.period_free_columns]
 
     @property
     def cascade(self) -> Delegation | None:
-        """The two stages and their threshold, if the model can use a period."""
+        """The period-free and the full class stage as one predictor, if the model has both."""
         uses_period = len(self.period_free_columns) < len(self.feature_names)
         is_cascade = self.kind == "curves" and uses_period
         return self.predictor if is_cascade and isinstance(self.predictor, Delegation) else None
 
     @property
     def stages(self) -> list[Predictor]:
+        """The predictors of the class stages, on `feature_names`. `sieve` has every stage."""
         return [self.cascade.first, self.cascade.second] if self.cascade else [self.predictor]
-
-    def _judge_table(self, table: Table) -> Verdicts:
-        profile = self.familiarity[0] if self.kind == "table" and self.familiarity else None
-        table = table_to_classify(table, self.recipe, profile.ranked_among if profile else ())
-        verdicts = Verdicts.blank(table.ids, [OK] * len(table), len(self.classes))
-        X = matched_columns(table, self.feature_names, self.levels)
-        if len(table):
-            verdicts.probabilities = self.predictor.predict_proba(X)
-            verdicts.novelty = table_novelty(profile, X, verdicts.probabilities)
-        return verdicts

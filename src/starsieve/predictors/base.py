@@ -13,7 +13,7 @@ class PlainData(ABC):
     """A frozen dataclass whose fields are arrays, JSON scalars, plain data, or lists of plain data.
 
     The model file stores the fields by name, so `kind` and the field names are part of its format.
-    The class of kind `k` is defined in the module `starsieve.predictors.k`.
+    `starsieve.model.kinds` lists every kind.
     """
 
     kind: ClassVar[str]

@@ -1,17 +1,27 @@
 """What a run does to each partition. A task is plain data, so it can travel to a worker."""
 
 import hashlib
-from dataclasses import dataclass
-from typing import Protocol
+import logging
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
 
 import polars as pl
 
 from starsieve.curves import LightCurves
 from starsieve.features import extract_frame
+from starsieve.features.registry import SEARCHED
+from starsieve.features.sets import names_in
+from starsieve.field import Field, looks_like_a_field
+from starsieve.field.field import Pass
 from starsieve.model import Model
-from starsieve.model.file import model_bytes
-from starsieve.model.metadata import known_periods, pass_through
+from starsieve.model.metadata import known_periods, pass_through, with_positions
+from starsieve.model.predictions import NOT_VARIABLE
+from starsieve.model.shares import Shares, read_shares
+from starsieve.model.storage import as_bytes
 from starsieve.period import find_periods
+from starsieve.tables import Table
+
+log = logging.getLogger(__name__)
 
 # Points to a partition. Costly work comes in small ones, so that all cores finish together and
 # an interruption loses little.
@@ -35,6 +45,17 @@ class Classify:
     abstain: float | None = None
     metadata: pl.DataFrame | None = None
     noise: bool | None = None
+    classes: str | None = None
+    shares: Shares = None
+    field: Field | bool = False
+
+    def check(self) -> None:
+        """Refuse a wrong option now, and not after the input has been read."""
+        self.model.class_weights(self.classes, self.shares)
+
+    def prepare(self, each_batch: Pass) -> Self:
+        """Learn the field, which takes passes of its own over the input."""
+        return replace(self, field=Field.from_passes(each_batch)) if self.field is True else self
 
     @property
     def points(self) -> int:
@@ -50,11 +71,22 @@ class Classify:
             "--abstain": self.abstain,
             "--metadata": _digest(self.metadata),
             "--not-variable": self.noise,
+            "--classes": self.classes,
+            "--shares": None if self.shares is None else read_shares(self.shares),
+            "--field": bool(self.field),
         }
 
-    def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
+    def __call__(self, curves: LightCurves | Table, n_jobs: int | None) -> pl.DataFrame:
         options = self.period, self.abstain, self.metadata, self.noise
-        return self.model.classify(curves, *options, n_jobs=n_jobs)
+        more: dict[str, Any] = {"classes": self.classes, "shares": self.shares, "field": self.field}
+        frame = self.model.classify(curves, *options, n_jobs=n_jobs, **more)
+        may_be_a_field = not self.field and 3 * (frame["status"] == NOT_VARIABLE).sum() > len(frame)
+        if may_be_a_field and isinstance(curves, LightCurves) and looks_like_a_field(curves):
+            log.info(
+                "These stars look observed together. `field=True` would drop their bad exposures "
+                "and judge them against each other."
+            )
+        return frame
 
 
 @dataclass(frozen=True)
@@ -64,7 +96,7 @@ class Measure:
 
     @property
     def points(self) -> int:
-        return COSTLY if self.features == "full" else CHEAP
+        return CHEAP if SEARCHED.isdisjoint(names_in(self.features)) else COSTLY
 
     def settings(self) -> dict[str, object]:
         metadata = _digest(self.metadata)
@@ -73,7 +105,7 @@ class Measure:
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
         periods = known_periods(self.metadata, curves.ids)
         frame = extract_frame(curves, self.features, n_jobs=n_jobs, periods=periods)
-        return pass_through(frame, self.metadata)
+        return pass_through(with_positions(frame, curves), self.metadata)
 
 
 @dataclass(frozen=True)
@@ -99,5 +131,7 @@ class FindPeriods:
 def _digest(value: Model | pl.DataFrame | None) -> str | None:
     if value is None:
         return None
-    content = model_bytes(value) if isinstance(value, Model) else value.write_ndjson().encode()
+    content = (
+        as_bytes(value.contents()) if isinstance(value, Model) else value.write_ndjson().encode()
+    )
     return "sha256:" + hashlib.sha256(content).hexdigest()

@@ -33,9 +33,9 @@ def fetch_collection(server: Server, region: str, star_class: str, folder: Path)
     """Bring `folder` up to the whole collection, and return how many stars it has."""
     if (folder / LABELS).exists() and any(folder.glob("phot*")):
         return len(pl.read_parquet(folder / LABELS))
-    remote = f"{region}/{star_class}/".lstrip("/")
+    remote = f"{region}/{star_class}/"
     entries = server.entries(remote)
-    parts = photometry(entries)
+    parts = _photometry(entries)
     if not parts:
         raise NoPhotometry(f"{server.root}{remote}: lists no phot.tar.gz and no phot folder.")
     if len(parts) > 1:
@@ -51,14 +51,14 @@ def fetch_collection(server: Server, region: str, star_class: str, folder: Path)
     subtypes = {}
     if "ident.dat" in entries:
         subtypes = dict(_SUBTYPE.findall(decode(server.read(remote + "ident.dat"))))
-    rows = [(star, star_class.upper(), subtypes.get(star), region or None) for star in sorted(ids)]
+    rows = [(star, star_class.upper(), subtypes.get(star), region) for star in sorted(ids)]
     schema = dict.fromkeys(("id", "label", "subtype", "region"), pl.String)
     with atomic_path(folder / LABELS) as scratch:
         pl.DataFrame(rows, schema, orient="row").write_parquet(scratch)
     return len(rows)
 
 
-def photometry(entries: list[str]) -> list[str]:
+def _photometry(entries: list[str]) -> list[str]:
     """The archives of light curves, or where there are none, their folders."""
     if "phot.tar.gz" in entries:
         return ["phot.tar.gz"]
@@ -98,15 +98,11 @@ def _fetch_files(server: Server, remote: str, folder: Path) -> set[str]:
     return _stars(names)
 
 
-def _light_curves_below(server: Server, remote: str, depth: int = 2) -> Iterator[str]:
-    """The .dat files in a folder, and in its folders of survey phases and of bands."""
+def _light_curves_below(server: Server, remote: str) -> Iterator[str]:
+    """The .dat files in a folder and in its folders of bands."""
     for entry in server.entries(remote):
-        if entry.endswith(".dat"):
-            yield entry
-        elif entry.endswith("/") and depth:
-            yield from (
-                entry + name for name in _light_curves_below(server, remote + entry, depth - 1)
-            )
+        inside = server.entries(remote + entry) if entry.endswith("/") else [""]
+        yield from (entry + name for name in inside if (entry + name).endswith(".dat"))
 
 
 def _stars(names: Iterable[str]) -> set[str]:

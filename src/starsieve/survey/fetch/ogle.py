@@ -12,7 +12,7 @@ import polars as pl
 from starsieve import __version__
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.frames import write_frame
-from starsieve.survey.fetch.collection import LABELS, NoPhotometry, fetch_collection, photometry
+from starsieve.survey.fetch.collection import LABELS, NoPhotometry, fetch_collection
 from starsieve.survey.fetch.server import Progress, Server, no_progress
 
 BASE_URL = "https://www.astrouw.edu.pl/ogle/"
@@ -78,7 +78,7 @@ def fetch_ogle(
     with _client() as client:
         server = Server(client, root, progress)
         for region, star_class in _collections(server, _names(classes), _names(regions)):
-            name = f"{region}/{star_class}".lstrip("/")
+            name = f"{region}/{star_class}"
             try:
                 stars[name] = fetch_collection(
                     server, region, star_class, folder / catalogue / name
@@ -128,20 +128,22 @@ def _names(given: Sequence[str]) -> list[str]:
 
 def _collections(server: Server, classes: list[str], regions: list[str]) -> list[tuple[str, str]]:
     """The (region, class) pairs that were asked for and that the server's index lists."""
-    listed = _folders(server.entries(""))
+    listed = _folders(server, "")
     _require(regions, listed, "region", server.root)
-    offered = []
-    for top in (name for name in listed if name.lower() in regions or not regions):
-        entries = server.entries(f"{top}/")
-        # A class from the whole sky, such as BLAP, stands among the regions.
-        offered += [("", top)] if photometry(entries) else [(top, it) for it in _folders(entries)]
+    offered = [
+        (region, star_class)
+        for region in listed
+        if region.lower() in regions or not regions
+        for star_class in _folders(server, f"{region}/")
+    ]
     place = f"{server.root} ({', '.join(regions)})" if regions else server.root
     _require(classes, sorted({star_class for _, star_class in offered}), "class", place)
     return [pair for pair in offered if pair[1].lower() in classes or not classes]
 
 
-def _folders(entries: list[str]) -> list[str]:
-    return [entry[:-1] for entry in entries if entry.endswith("/")]
+def _folders(server: Server, path: str) -> list[str]:
+    names = [entry[:-1] for entry in server.entries(path) if entry.endswith("/")]
+    return [name for name in names if not name.startswith("phot")]
 
 
 def _require(wanted: list[str], listed: list[str], what: str, place: str) -> None:
@@ -158,8 +160,7 @@ def _require(wanted: list[str], listed: list[str], what: str, place: str) -> Non
 
 def _write_labels(folder: Path) -> Path:
     """Join the labels of every collection in the folder, those of earlier runs too."""
-    paths = [*folder.glob(f"*/*/{LABELS}"), *folder.glob(f"*/*/*/{LABELS}")]
-    frames = [pl.read_parquet(path) for path in sorted(paths)]
+    frames = [pl.read_parquet(path) for path in sorted(folder.glob(f"*/*/*/{LABELS}"))]
     labels = pl.concat(frames).unique("id", keep="last", maintain_order=True)
     write_frame(labels, folder / "labels.csv")
     return folder / "labels.csv"

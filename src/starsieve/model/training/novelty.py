@@ -6,7 +6,7 @@ import numpy as np
 
 from starsieve.arrays import Floats, Integers
 from starsieve.classifiers.base import TrainingData
-from starsieve.predictors.familiarity import Familiarity
+from starsieve.predictors.novelty import NoveltyScale
 from starsieve.predictors.ranks import RankScale
 
 MOST_ROWS = 60_000
@@ -14,7 +14,7 @@ N_PROTOTYPES = 256  # a class
 POOLED_SHARE, RIDGE = 0.1, 0.01  # these steady the covariance of a small class
 
 
-def learn_familiarity(data: TrainingData, seed: int) -> Familiarity:
+def learn_novelty(data: TrainingData, seed: int) -> NoveltyScale:
     data, _ = data.subsample(MOST_ROWS, seed)
     # A row is nearer to the rows it was learned with than a new one is, so hold some out.
     train, test = data.folds(4, seed)[0]
@@ -29,7 +29,7 @@ def learn_familiarity(data: TrainingData, seed: int) -> Familiarity:
     return replace(_describe(data, seed), typical=typical, spread=spread)
 
 
-def _describe(data: TrainingData, seed: int) -> Familiarity:
+def _describe(data: TrainingData, seed: int) -> NoveltyScale:
     scale = RankScale.of(data.X)
     Z = scale.rescale(data.X).astype(float)
     # A class that a fold lacks looks like the whole.
@@ -43,7 +43,7 @@ def _describe(data: TrainingData, seed: int) -> Familiarity:
     relevance = np.sqrt(between / (between + pooled.diagonal()))
     random = np.random.default_rng(seed)
     prototypes = [(Z[_pick(members, data, random)] * relevance).T for members in rows]
-    return Familiarity(
+    return NoveltyScale(
         scale.knots,
         scale.scores,
         means=means.astype(np.float32),

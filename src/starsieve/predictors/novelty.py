@@ -16,7 +16,7 @@ MIDPOINT, SOFTNESS = 5.0, 1.5  # of the logistic curve from the summed evidence 
 
 
 @dataclass(frozen=True, eq=False)
-class Familiarity(RankScale, PlainData):
+class NoveltyScale(RankScale, PlainData):
     """Two distances from a row to its predicted class, in normal scores of the columns.
 
     One is Mahalanobis's, from `means` and `whiteners`. The other is to the nearest `prototypes`,

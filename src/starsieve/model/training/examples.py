@@ -11,14 +11,16 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Array, Floats, Integers, Mask
-from starsieve.curves import LightCurves
+from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError, some_of
+from starsieve.features.canonical import canonical
+from starsieve.features.registry import groups_of
 from starsieve.features.sets import SETS, extract, names_in
-from starsieve.model.canonical import canonical
-from starsieve.model.copies import make_copies
+from starsieve.model.matching import row_statuses
 from starsieve.model.metadata import known_periods, numbers
 from starsieve.model.recipe import Recipe
 from starsieve.model.table_steps import table_to_learn
+from starsieve.model.training.copies import make_copies
 from starsieve.parallel import blocks
 from starsieve.tables import Table, roles
 
@@ -36,6 +38,7 @@ class Examples:
     table: Table
     groups: Array
     scored: Mask
+    subtypes: Array | None = None  # "" for a row without one
 
     @property
     def labels(self) -> Array:
@@ -46,9 +49,18 @@ class Examples:
         return sort_classes(np.unique(self.labels).tolist())
 
     def take_rows(self, rows: Array) -> Self:
-        return type(self)(
-            self.kind, self.table.take_rows(rows), self.groups[rows], self.scored[rows]
-        )
+        subtypes = None if self.subtypes is None else self.subtypes[rows]
+        table = self.table.take_rows(rows)
+        return type(self)(self.kind, table, self.groups[rows], self.scored[rows], subtypes)
+
+    def subtype_codes(self) -> tuple[list[list[str]], Integers]:
+        """The [class, subtype] pairs, and each row's place among them, or -1."""
+        codes = np.full(len(self.labels), -1)
+        if self.subtypes is None or not (known := self.subtypes != "").any():
+            return [], codes
+        pairs = np.column_stack([self.labels, self.subtypes])[known]
+        pairs, codes[known] = np.unique(pairs, axis=0, return_inverse=True)
+        return pairs.tolist(), codes
 
 
 def sort_classes(names: Iterable[str]) -> list[str]:
@@ -72,18 +84,25 @@ def check_classes(labels: Array) -> None:
         found = f"one class only, {classes[0]}" if len(classes) else "no label"
         raise StarsieveError(
             f"The usable rows have {found}. Learning needs two or more classes: "
-            "check --labels and --label-column."
+            "check `labels=` and `label_column=`."
         )
 
 
-def table_examples(table: Table, recipe: Recipe, groups: Array | None = None) -> Examples:
-    table, groups = table_to_learn(table, recipe, groups)
+def table_examples(
+    table: Table, recipe: Recipe, groups: Array | None = None, subtypes: Array | None = None
+) -> Examples:
+    is_measured = np.array(row_statuses(table)) == OK
+    table, rows = table_to_learn(table, recipe, np.arange(len(table)))
     check_classes(labels := np.asarray(table.y))
-    examples = Examples("table", table, _group_codes(groups, len(table)), np.ones(len(table), bool))
-    if (labelled := labels != "").all():
-        return examples
-    log.warning("Left out %s rows without a label.", f"{np.count_nonzero(~labelled):,}")
-    return examples.take_rows(labelled)
+    codes = _group_codes(None if groups is None else np.asarray(groups)[rows], len(table))
+    subtypes = None if subtypes is None else subtypes[rows]
+    examples = Examples("table", table, codes, np.ones(len(table), bool), subtypes)
+    wants = {"a label": labels != "", "any value": is_measured[rows]}
+    for what, has_it in wants.items():
+        if not has_it.all():
+            log.warning("Left out %s rows without %s.", f"{np.count_nonzero(~has_it):,}", what)
+    kept = np.all(list(wants.values()), axis=0)
+    return examples if kept.all() else examples.take_rows(kept)
 
 
 def curve_examples(
@@ -93,14 +112,18 @@ def curve_examples(
     metadata: pl.DataFrame | None = None,
     groups: Array | None = None,
     advance: Callable[[int], None] = lambda stars: None,
+    subtypes: Array | None = None,
 ) -> Examples:
     """Turn batches to features as they come. `labels` has one for each star, "" for none."""
     labels = np.where(roles.in_classes(labels, recipe.drop_class), "", labels)
     check_classes(labels)
     roles.check_classes(labels)
     names = [*names_in(recipe.features), *recipe.metadata_features]
-    if taken := set(recipe.metadata_features).intersection(SETS["full"]):
+    if taken := set(recipe.metadata_features).intersection(
+        [*SETS["full"], *names_in(recipe.features)]
+    ):
         raise StarsieveError(f"{some_of(taken)} is the name of a feature. Rename that column.")
+    pools = all(group.points != "main" for group in groups_of(names_in(recipe.features)))
     copy_weights = _copy_weights(labels, recipe.seed)
     parts: list[tuple[Floats, Integers, Mask]] = []
     ids: list[str] = []
@@ -111,13 +134,14 @@ def curve_examples(
             stars = len(ids) + np.arange(len(curves))
             ids += curves.ids
             labelled = labels[stars] != ""
-            unusable.update(np.array(curves.status)[labelled & ~curves.usable].tolist())
-            curves, stars = curves.take(kept := labelled & curves.usable), stars[kept]
+            usable = curves.all_bands.usable if pools else curves.usable
+            unusable.update(np.array(curves.status)[labelled & ~usable].tolist())
+            curves, stars = curves.take(kept := labelled & usable), stars[kept]
             counts = recipe.copies * (copy_weights[stars] > 0)
             curves = LightCurves.concatenate([curves, make_copies(curves, counts, recipe.seed)])
             owners = np.concatenate([stars, np.repeat(stars, counts)])
             X = feature_rows(curves, recipe.features, recipe.metadata_features, metadata)
-            usable = curves.usable
+            usable = curves.all_bands.usable if pools else curves.usable
             parts.append((X[usable], owners[usable], (np.arange(len(X)) < len(stars))[usable]))
             advance(block.stop - block.start)
     for status, count in unusable.items():
@@ -127,7 +151,8 @@ def curve_examples(
     check_classes(labels[owners])
     weights = np.where(scored, 1.0, copy_weights[owners])
     table = Table(X, names, [ids[star] for star in owners], labels[owners], weights)
-    return Examples("curves", table, _group_codes(groups, len(labels))[owners], scored)
+    finer = None if subtypes is None else subtypes[owners]
+    return Examples("curves", table, _group_codes(groups, len(labels))[owners], scored, finer)
 
 
 def feature_rows(

@@ -1,6 +1,7 @@
 """From examples and a recipe to a model."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -11,92 +12,95 @@ from starsieve.classifiers.select_then_classify import SelectThenClassify
 from starsieve.ensembles.delegating import Delegating
 from starsieve.ensembles.registry import make_classifier
 from starsieve.errors import StarsieveError, some_of
-from starsieve.features.periodic import PERIODIC
-from starsieve.model.examples import Examples, check_classes, class_codes
+from starsieve.features.measurements import SEARCH
+from starsieve.features.registry import SEARCHED
+from starsieve.model.cascade import as_stages
 from starsieve.model.model import Model
-from starsieve.model.novelty import learn_familiarity
 from starsieve.model.recipe import Recipe
+from starsieve.model.sieve import Stage
+from starsieve.model.stages import ClassStage
 from starsieve.model.table_shift import learn_profile
 from starsieve.model.table_steps import ranked_columns
+from starsieve.model.training.examples import Examples, check_classes, class_codes
+from starsieve.model.training.novelty import learn_novelty
+from starsieve.predictors import Predictor
 from starsieve.predictors.columns import OnColumns
 
 
-def fit(examples: Examples, recipe: Recipe, estimator: Classifier | None = None) -> Model:
-    """Train the recipe's estimator, or the one given in its place."""
-    model = fit_to_score(examples, recipe, estimator=estimator)
-    if examples.kind == "table":
-        return _with_profile(model, examples, recipe)
-    return model if model.familiarity else _with_familiarity(model, examples, recipe)
-
-
-def _with_profile(model: Model, examples: Examples, recipe: Recipe) -> Model:
-    position = {name: at for at, name in enumerate(examples.table.feature_names)}
-    used = np.array([position[name] for name in model.feature_names])
-    data = _training_data(examples, recipe).take_columns(used)
-    profile = learn_profile(data, ranked_columns(examples.table, recipe), recipe.seed)
-    return replace(model, familiarity=[profile])
-
-
-def _with_familiarity(model: Model, examples: Examples, recipe: Recipe) -> Model:
-    data, names = _training_data(examples, recipe), examples.table.feature_names
-    columns = np.array([names.index(name) for name in model.feature_names])
-    seen = (columns[model.period_free_columns], columns)[: len(model.stages)]
-    familiarity = [learn_familiarity(data.take_columns(stage), recipe.seed) for stage in seen]
-    return replace(model, familiarity=familiarity)
-
-
-def fit_to_score(
-    examples: Examples, recipe: Recipe, period: str = "auto", estimator: Classifier | None = None
+def fit(
+    examples: Examples, recipe: Recipe, period: str = "auto", only_to_score: bool = False
 ) -> Model:
-    """Only what scoring rows of features needs: novelty if it steers, no stage that is skipped."""
+    """Train the recipe.
+
+    `period` "always" or "never" leaves out the stage that it would skip. `only_to_score` leaves
+    out the novelty wherever it changes no class.
+    """
     check_classes(examples.labels)
     table, data = examples.table, _training_data(examples, recipe)
     costs = _cost_matrix(recipe, examples.classes)
     curve_features = table.feature_names if examples.kind == "curves" else []
-    estimator = estimator or make_estimator(recipe, curve_features, costs, period)
+    estimator = make_estimator(recipe, curve_features, costs, period)
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
         predictor = estimator.learn(data)
 
     columns: Integers = np.arange(len(table.feature_names))
     if isinstance(predictor, OnColumns):  # the model asks only for the columns that it uses
         columns, predictor = predictor.columns, predictor.inner
+        data = data.take_columns(columns)
     names = [table.feature_names[column] for column in columns]
-    importances = getattr(estimator, "feature_importances_", None)
+    sieve = as_stages(examples.kind, names, data.n_classes, predictor)
+    is_cascade = sum(isinstance(stage, ClassStage) for stage in sieve) > 1
+    subtypes, subtype_codes = examples.subtype_codes()
+
+    def complete(stage: Stage) -> Stage:
+        if not isinstance(stage, ClassStage):
+            return stage
+        seen = np.array(stage.seen) if examples.kind == "curves" else np.arange(len(names))
+        if examples.kind == "curves" and (is_cascade or not only_to_score):
+            stage = replace(stage, novelty=learn_novelty(data.take_columns(seen), recipe.seed))
+        if subtypes:
+            finer = _learn_subtypes(data.take_columns(seen), subtype_codes, len(subtypes), recipe)
+            stage = replace(stage, subtypes=OnColumns(seen, finer))
+        return stage
+
+    more: dict[str, Any] = {"search": SEARCH} if examples.kind == "curves" else {}
+    if examples.kind == "table" and not only_to_score:
+        more["familiarity"] = [learn_profile(data, ranked_columns(table, recipe), recipe.seed)]
+    if (importances := getattr(estimator, "feature_importances_", None)) is not None:
+        more["importances"] = dict(zip(names, importances[columns].tolist(), strict=True))
     counts = np.bincount(data.y[data.scored], minlength=data.n_classes)
-    model = Model(
-        kind=examples.kind,
-        classes=examples.classes,
-        feature_names=names,
-        predictor=predictor,
-        levels={
-            names[at]: table.nominal[c]
-            for at, c in enumerate(columns.tolist())
-            if c in table.nominal
-        },
+    nominal = [(name, table.nominal.get(at)) for name, at in zip(names, columns, strict=True)]
+    return Model.of_stages(
+        examples.kind,
+        examples.classes,
+        [complete(stage) for stage in sieve],
+        subtypes=subtypes,
+        levels={name: levels for name, levels in nominal if levels is not None},
         costs=costs,
-        importances=None
-        if importances is None
-        else dict(zip(names, importances[columns].tolist(), strict=True)),
         recipe=asdict(recipe),
         summary={
             "rows": dict(zip(examples.classes, counts.tolist(), strict=True)),
             "copies": int(np.count_nonzero(~data.scored)),
             **getattr(estimator, "summary_", {}),
         },
+        **more,
     )
-    return _with_familiarity(model, examples, recipe) if model.cascade else model
 
 
 def make_estimator(
     recipe: Recipe, curve_features: list[str], costs: Floats | None, period: str = "auto"
 ) -> Classifier:
     """One stage or, if some feature needs a period, a cascade of two."""
-    classifier = make_classifier(
-        recipe.classifier, recipe.classifier_params, recipe.priors, recipe.seed
-    ).set_params(costs=costs)
-    selector = recipe.selector()
-    period_free = [column for column, name in enumerate(curve_features) if name not in PERIODIC]
+    classifier, selector = _classifier(recipe).set_params(costs=costs), recipe.selector()
+    period_free = [column for column, name in enumerate(curve_features) if name not in SEARCHED]
     if len(period_free) == len(curve_features):
+        if "tolerance" in recipe.params and "tolerance" in classifier.get_params(deep=False):
+            classifier.set_params(tolerance=recipe.params["tolerance"])
+        elif "tolerance" in recipe.params:
+            raise StarsieveError(
+                "tolerance sets how many stars a cascade searches, and this model has no cascade. "
+                'Leave it out, or give light curves and `features="full"`.'
+            )
         return SelectThenClassify(classifier, selector)
     if not period_free:
         raise StarsieveError("The first stage needs features without a period. Add the set fast.")
@@ -108,9 +112,21 @@ def make_estimator(
     return cascade.set_params(tolerance=recipe.params.get("tolerance", cascade.tolerance))
 
 
+def _classifier(recipe: Recipe) -> Classifier:
+    return make_classifier(recipe.classifier, recipe.classifier_params, recipe.priors, recipe.seed)
+
+
+def _learn_subtypes(data: TrainingData, codes: Integers, count: int, recipe: Recipe) -> Predictor:
+    """One predictor for the subtypes of all classes, from the rows that have one."""
+    priors = None if data.priors is None else np.full(count, 1 / count)
+    finer = replace(data.take_rows(codes >= 0), y=codes[codes >= 0], n_classes=count, priors=priors)
+    with threadpool_limits(1, "blas"):
+        return SelectThenClassify(_classifier(recipe), recipe.selector()).learn(finer)
+
+
 def _training_data(examples: Examples, recipe: Recipe) -> TrainingData:
     if recipe.priors not in ("uniform", "empirical"):
-        raise StarsieveError(f"priors must be uniform or empirical, not {recipe.priors!r}.")
+        raise StarsieveError(f"`priors=` must be uniform or empirical, not {recipe.priors!r}.")
     table, n_classes = examples.table, len(examples.classes)
     n_levels = np.zeros(len(table.feature_names), np.int64)
     for column, levels in table.nominal.items():

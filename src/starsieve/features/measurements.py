@@ -1,0 +1,81 @@
+"""The features of one batch, computed when they are asked for, and only for the stars asked."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from starsieve.arrays import Floats, Integers, Mask
+from starsieve.curves import LightCurves
+from starsieve.features.pooling import pool
+from starsieve.features.registry import Group, Job, groups_of
+from starsieve.period import SearchSettings
+
+SEARCH = SearchSettings(keep_trends=True)
+
+
+class Measurements:
+    """Remembers each group of features for the stars that have been measured.
+
+    `periods` stands in for the search where it is not NaN.
+    """
+
+    def __init__(
+        self,
+        curves: LightCurves,
+        periods: Floats | None = None,
+        settings: SearchSettings = SEARCH,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.curves, self.settings, self.n_jobs = curves, settings, n_jobs
+        given = np.full(len(curves), np.nan) if periods is None else np.asarray(periods, float)
+        self.given_periods = np.where((given > 0) & np.isfinite(given), given, np.nan)
+        self._values: dict[Group, tuple[Floats, Mask]] = {}
+
+    def columns(self, names: Sequence[str], stars: Mask) -> Floats:
+        """A row for each of `stars`; NaN where a star cannot have a feature."""
+        X = np.empty((np.count_nonzero(stars), len(names)))
+        for group, source, target in _layout(tuple(names)):
+            values = self._measured(group, stars)
+            X[:, target] = (values if stars.all() else values[stars])[:, source]
+        return X
+
+    def known(self, name: str) -> Floats:
+        """One feature of every star, NaN where nothing has asked for it yet."""
+        ((group, source, _),) = _layout((name,))
+        if group not in self._values:
+            return np.full(len(self.curves), np.nan)
+        return self._values[group][0][:, source[0]].copy()
+
+    @cached_property
+    def _pooled(self) -> LightCurves:
+        return pool(self.curves)
+
+    def _measured(self, group: Group, stars: Mask) -> Floats:
+        if group not in self._values:
+            usable = self.curves.usable if group.points == "main" else self.curves.all_bands.usable
+            self._values[group] = np.full((len(stars), len(group.names)), np.nan), usable.copy()
+        values, waiting = self._values[group]
+        if (asked := stars & waiting).any():
+            waiting &= ~asked
+            inputs = self.columns(group.needs, asked)
+            has_inputs = ~np.isnan(inputs).any(axis=1)
+            asked[asked] = has_inputs
+            curves = self._pooled if group.points == "pooled" else self.curves
+            curves = curves if asked.all() else curves.take(asked)
+            given = self.given_periods[asked]
+            values[asked] = group.compute(
+                Job(curves, inputs[has_inputs], given, self.settings, self.n_jobs)
+            )
+        return values
+
+
+@lru_cache(maxsize=64)
+def _layout(names: tuple[str, ...]) -> list[tuple[Group, Integers, Integers]]:
+    """For each group that is needed, which of its columns go to which of `names`."""
+    layout = []
+    for group in groups_of(names):
+        target = [at for at, name in enumerate(names) if name in group.names]
+        source = [group.names.index(names[at]) for at in target]
+        layout.append((group, np.array(source), np.array(target)))
+    return layout
