@@ -1,0 +1,1 @@
+"""What the bundled model learns from, and how."""

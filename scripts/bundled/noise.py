@@ -1,0 +1,65 @@
+"""Noise with the faults of real photometry."""
+
+import numpy as np
+
+from starsieve.simulation.processes import log_uniform, wander, wave
+
+
+def errors(bands, random, in_space=False):
+    """Relative errors of about one, which differ between bands and points."""
+    _, band = np.unique(bands, return_inverse=True)
+    by_band = random.lognormal(0, 0.35, band.max() + 1)[band]
+    return by_band * random.lognormal(0, 0.02 if in_space else random.uniform(0, 0.45), len(band))
+
+
+def scatter(time, error, random, in_space=False):
+    """What a constant star shows, if `error` were right."""
+    n = len(time)
+    noise = random.normal(size=n)
+    if random.random() < 0.4:
+        noise *= random.lognormal(-0.05, random.uniform(0.1, 0.4), n)
+    noise *= error
+    typical = np.median(error)
+    night = np.unique(np.floor(time + 0.5 - np.median(time % 1)), return_inverse=True)[1]
+    if in_space:
+        noise += (
+            typical * random.uniform(0, 0.25) * wander(time, log_uniform(random, 1, 15), random)
+        )
+    else:
+        noise += typical * _systematics(time, night, random)
+    faults = np.zeros(n)
+    if random.random() < 0.45:
+        is_bad = random.random(n) < log_uniform(random, 0.002, 0.01 if in_space else 0.05)
+        faults += is_bad * log_uniform(random, 3, 14) * random.normal(random.normal(0, 1), 0.7, n)
+    if not in_space and random.random() < 0.25:
+        for bad in random.choice(night, random.choice([1, 1, 2])):
+            size = random.choice([-1, 1]) * log_uniform(random, 2, 9)
+            faults += (night == bad) * size * random.normal(1, 0.25, n)
+    return noise + typical * faults
+
+
+def _systematics(time, night, random):
+    """Offsets by night, season, camera, airmass and moon, in typical errors."""
+    total = np.zeros(len(time))
+    if random.random() < 0.55:
+        total += random.uniform(0, 0.9) * random.normal(size=night.max() + 1)[night]
+    if random.random() < 0.3:
+        season = ((time - time[0] + 30) // 365.25).astype(int)
+        total += random.uniform(0, 0.6) * random.normal(size=season[-1] + 1)[season]
+    if random.random() < 0.08:
+        total += random.normal(0, 1.3) * (time > random.choice(time))
+    if random.random() < 0.15:
+        total += random.uniform(0, 0.7) * wave(
+            time, random.choice([0.99727, 29.53, 365.25]), random
+        )
+    return total
+
+
+def misstatement(random):
+    """The true noise over the stated error; NaN where the survey states none."""
+    draw = random.random()
+    if draw < 0.07:
+        return np.nan
+    if draw < 0.17:
+        return log_uniform(random, 1.4, 3.5)
+    return log_uniform(random, 0.35, 0.9) if draw < 0.25 else random.lognormal(0.05, 0.15)

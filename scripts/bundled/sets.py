@@ -1,0 +1,120 @@
+"""The labelled sets of real stars, under the model's names for classes and subtypes."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from starsieve import LightCurves, read_curves
+
+CONSTANT, OTHER = "CONST", "OTHER"
+
+# File, telescope and credit. A telescope's sets are left out together.
+SETS = {
+    "curves/ogle3.tar.gz": ("OGLE", "OGLE-III catalogue (Soszyński, Poleski, Graczyk et al.)"),
+    "curves/ogle3-other.tar.gz": (
+        "OGLE",
+        "OGLE-III catalogue (Soszyński, Poleski, Graczyk et al.)",
+    ),
+    "sky/ogle4-cepheids.parquet": ("OGLE", "OGLE-IV Cepheids (Soszyński et al. 2015)"),
+    "sky/ogle-dwarf-novae.parquet": ("OGLE", "OGLE dwarf novae (Mróz et al. 2015)"),
+    "sky/ogle-microlensing.parquet": ("OGLE", "OGLE-II, and the OGLE-IV Early Warning System"),
+    "curves/catalina.parquet": ("Catalina", "Catalina southern catalogue (Drake et al. 2017)"),
+    "sky/catalina-north.parquet": ("Catalina", "Catalina periodic variables (Drake et al. 2014)"),
+    "sky/catalina-field.parquet": ("Catalina", "Catalina stars of MANTRA (Neira et al. 2020)"),
+    "sky/catalina-transients.parquet": ("Catalina", "Catalina Real-Time Transient Survey"),
+    "curves/asas.parquet": ("ASAS", "ASAS (Pojmański), with labels by Richards et al. 2012"),
+    "sky/asas-catalogue.parquet": ("ASAS", "ASAS Catalog of Variable Stars (Pojmański)"),
+    "sky/sdss-stripe82.parquet": (
+        "SDSS",
+        "SDSS Stripe 82 (MacLeod et al. 2012; Sesar et al. 2010)",
+    ),
+    "sky/ztf-field.parquet": ("ZTF", "ZTF, in SNAD's sample"),
+    "sky/ztf-quasars.parquet": ("ZTF", "ZTF quasars (the sample of arXiv:2309.02516)"),
+    "sky/ztf-young-stars.parquet": ("ZTF", "ZTF young stars (Hillenbrand et al. 2022)"),
+    "sky/ztf-supernovae.parquet": ("ZTF", "ZTF Bright Transient Survey"),
+    "sky/kepler.parquet": (
+        "Kepler",
+        "NASA Kepler (Audenaert et al. 2021; Kirk et al. 2016; McQuillan et al.)",
+    ),
+    "sky/k2-young-stars.parquet": ("Kepler", "NASA K2, collected by the NAPYSOs project"),
+}
+# An automatic classifier made these labels, so nothing is scored on them.
+UNSCORED = ("asas-catalogue",)
+
+SUBTYPES = {
+    "RRLYR": {
+        "RRAB": ("RRab", "Blazhko", "RR_Lyrae_FM"),
+        "RRC": ("RRc", "RRe", "RR_Lyrae_FO"),
+        "RRD": ("RRd", "RR_Lyrae_DM"),
+    },
+    "CEP": {"DCEP": ("F",), "DCEPS": ("1", "2"), "DCEP(B)": ("12", "F1", "MultiMode_Cepheid")},
+    "T2CEP": {"CWB": ("BLHer",), "CWA": ("WVir", "pWVir"), "RV": ("RVTau", "RV_Tauri")},
+    "ECL": {
+        "EA": ("detached", "Beta_Persei"),
+        "EB": ("Beta_Lyrae",),
+        "EW": ("contact", "W_Ursae_Maj"),
+    },
+    "LPV": {"M": ("Mira",), "SR": ("SRV", "OSARG", "Semireg_PV", "SARG_A", "SARG_B", "LSP")},
+}
+# Kinds that the older sets list as outside their seven classes.
+RELABELLED = {
+    **{"RS_CVn": "ROT", "ChemPeculiar": "ROT", "ClassT_Tauri": "YSO", "Herbig_AEBE": "YSO"},
+    **{"DPV": OTHER, "RCB": OTHER},
+}
+
+
+@dataclass(frozen=True)
+class RealStars:
+    """`facts` has a row a star: set, telescope, label, subtype, period, held_out."""
+
+    curves: LightCurves
+    facts: pl.DataFrame
+
+    def filter(self, *conditions, **values):
+        kept = self.facts.with_row_index().filter(*conditions, **values)["index"].to_numpy()
+        return RealStars(self.curves.take(kept), self.facts[kept])
+
+    def points(self, star):
+        """Time, magnitude, error and band name of all of one star's points, in order of time."""
+        every = self.curves.all_bands
+        own = np.arange(*every.offsets[star : star + 2])
+        own = own[np.argsort(every.time[own], kind="stable")]
+        names = np.array([name or "V" for name in self.curves.band_names(star)], "U3")
+        time = every.time[own] - every.time[own[0]]
+        return time, every.value[own], every.error[own], names[every.band[own]]
+
+
+def read_sets(data):
+    """Every usable star of the sets in the folder `data`."""
+    parts = [_read_set(Path(data, file), telescope) for file, (telescope, _) in SETS.items()]
+    curves, facts = zip(*parts, strict=True)
+    return RealStars(LightCurves.concatenate(curves), pl.concat(facts))
+
+
+def _read_set(path, telescope):
+    name = path.name.partition(".")[0]
+    curves = read_curves(path)
+    curves = curves.take(curves.all_bands.usable)
+    listed = pl.read_csv(path.with_name(f"{name}.labels.csv"), infer_schema=False)
+    listed = pl.DataFrame({"id": curves.ids}).join(listed, "id", "left", maintain_order="left")
+    labels = [
+        RELABELLED.get(subtype) or RELABELLED.get(label, label or OTHER)
+        for label, subtype in listed["label", "subtype"].rows()
+    ]
+    return curves, listed.select(
+        "id",
+        set=pl.lit(name),
+        telescope=pl.lit(telescope),
+        label=pl.Series(labels),
+        subtype=pl.Series(list(map(_subtype, labels, listed["subtype"]))),
+        period=pl.col("period").cast(pl.Float64),
+        held_out=pl.Series([zlib.crc32(star.encode()) % 4 == 0 for star in curves.ids]),
+    )
+
+
+def _subtype(label, published):
+    known = SUBTYPES.get(label, {}).items()
+    return next((ours for ours, theirs in known if published in (ours, *theirs)), "")
