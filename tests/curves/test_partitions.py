@@ -7,8 +7,8 @@ import pytest
 from curve_files import by_id, curve, long_table, rows, write, write_tar
 
 from starsieve import LightCurves, read_curves
-from starsieve.curves.formats import text
-from starsieve.curves.partition import planning, pool, stretches
+from starsieve.curves.io.formats import text
+from starsieve.curves.partition import pool
 from starsieve.survey import partitions
 
 N_STARS = 60
@@ -19,10 +19,9 @@ STARS = {f"{star:05d}": np.array(curve(star)).tolist() for star in range(N_STARS
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(planning, "_BIG_TABLE_ROWS", 10)
-    monkeypatch.setattr(stretches, "_POINTS_AT_ONCE", 330)
+    monkeypatch.setattr(pool, "_BIG_TABLE_ROWS", 10)
     monkeypatch.setattr(pool, "_POINTS_AT_ONCE", 700)
-    monkeypatch.setattr(text, "_BLOCK_BYTES", 15_000)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 15_000)
 
 
 def parquet_parts(folder):

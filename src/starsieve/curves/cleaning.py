@@ -1,5 +1,6 @@
 """The one cleaning step that every reader ends in."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,26 +14,29 @@ MIN_POINTS = 10
 MAX_POINTS = 10_000_000
 TOO_FEW = "too few points"
 TOO_LONG = f"too many points: the limit is {MAX_POINTS:,} a star. Bin the curve or split it."
-
-# Why a point is dropped. A reader gives the first three, and cleaning finds the others.
-KEPT, UPPER_LIMIT, FLAGGED, NO_FLUX, MISSING, PLACEHOLDER, NO_ERROR, BAD_EXPOSURE = range(8)
-REASONS = (
-    "kept",
-    "upper limit",
-    "flagged by the survey",
-    "flux not above zero",
-    "no time or value",
-    "placeholder such as 99.99",
-    "no usable error",
-    "bad exposure",
+MIXED_TIMES = (
+    "time systems differ: its times count from different zeros. Convert them to full Julian "
+    "dates, or name each time column for what it holds, as in MJD or HJD-2450000."
+)
+_DIFFERENCE = (
+    "flux not positive: these are differences from a reference image. Give the star's brightness "
+    "there with --reference-mag (in Python, reference_mag). A plain column of flux needs its "
+    "unit for that, as in 'flux [uJy]'."
 )
 
+# Why a point is dropped.
+KEPT, UPPER_LIMIT, FLAGGED, NO_FLUX, MISSING, PLACEHOLDER, NO_ERROR = range(7)
+BAD_EXPOSURE, STRAY, BELOW_ZERO = range(7, 10)  # the last is a kind of NO_FLUX, and counts as it
+REASONS = (
+    *("kept", "upper limit", "flagged by the survey", "flux not above zero", "no time or value"),
+    *("placeholder such as 99.99", "no usable error", "bad exposure", "stray time"),
+)
+
+THREE_SIGMA = 1.0857 / 3  # the error of a magnitude that is barely a detection
 # No star is this bright or faint, and no measurement this poor.
-_IMPOSSIBLE_MAGNITUDE = 50.0
-_IMPOSSIBLE_ERROR = 9.99
+_IMPOSSIBLE_MAGNITUDE, _IMPOSSIBLE_ERROR = 50.0, 9.99
 _ASAS_UNMEASURED = 29.999
-# Among Julian or modified Julian dates, a negative time is a mistake.
-_EARLIEST_DATE = 10_000.0
+_CENTURY, _LATEST_DATE = 36_525.0, 3e6
 
 
 class Cleaned(NamedTuple):
@@ -42,63 +46,64 @@ class Cleaned(NamedTuple):
     camera: Array
     offsets: Integers
     counts: Integers  # curves by `REASONS`
-    varies: Array  # of each curve: its time, and its value
+    below: Integers  # the fluxes far below zero
+    spans: Floats  # of each curve: its first time, its last, and 1 if the magnitude varies
 
 
-def clean(
-    time: Floats,
-    value: Floats,
-    error: Floats,
-    offsets: Integers,
-    reasons: Array | None = None,
-    camera: Array | None = None,
-) -> Cleaned:
+def clean(columns: Sequence[Array], offsets: Integers) -> Cleaned:
     """Drop the unusable points of each curve and sort the rest. The arrays are overwritten.
 
-    `reasons` marks the points that the reader has rejected. Sorting is by time, value and
-    error, so that any order of the same rows gives the same arrays.
+    `columns` are time, magnitude, error, the reader's reason to drop a point, and camera. Sorting
+    is by the first three, so that any order of the same rows gives the same arrays.
     """
-    if reasons is None:
-        reasons = np.zeros(len(time), np.uint8)
-    if camera is None:
-        camera = np.zeros(len(time), np.int16)
-    counts = np.zeros((len(offsets) - 1, len(REASONS)), np.int64)
-    varies = np.zeros((len(counts), 2), np.bool_)
-    scratch = np.empty((4, int(np.diff(offsets).max(initial=0))))
-    _clean(time, value, error, camera, reasons, offsets, counts, varies, scratch)
+    time, value, error, reasons, camera = columns
+    counts = np.zeros((len(offsets) - 1, BELOW_ZERO + 1), np.int64)
+    spans, scratch = np.zeros((len(counts), 3)), np.empty((4, np.diff(offsets).max(initial=0)))
+    _clean(time, value, error, camera, reasons, offsets, counts, spans, scratch)
     ends = offsets_of(counts[:, KEPT])
     time, value, error, camera = (column[: ends[-1]] for column in (time, value, error, camera))
-    return Cleaned(time, value, error, camera, ends, counts, varies)
+    counts[:, NO_FLUX] += counts[:, BELOW_ZERO]
+    return Cleaned(time, value, error, camera, ends, counts[:, :-1], counts[:, -1], spans)
 
 
-def statuses(counts: Integers, varies: Array) -> list[str]:
+def statuses(counts: Integers, spans: Floats) -> list[str]:
     """For each cleaned curve "ok", or why it can get no class."""
-    kept = counts[:, KEPT]
+    kept, (first, last, varies) = counts[:, KEPT], spans.T
     status = [OK] * len(counts)
-    doubtful = (kept < MIN_POINTS) | (kept > MAX_POINTS) | ~varies.all(axis=1)
-    for star in np.flatnonzero(doubtful | (counts[:, NO_FLUX] > 0)):
-        status[star] = _status(counts[star].tolist(), *varies[star])
+    doubtful = (kept < MIN_POINTS) | (kept > MAX_POINTS) | (counts[:, STRAY] > 0)
+    for star in np.flatnonzero(doubtful | (varies == 0) | (first == last) | (last > _LATEST_DATE)):
+        status[star] = _status(counts[star].tolist(), *spans[star])
     return status
 
 
-def _status(counts: list[int], time_varies: bool, value_varies: bool) -> str:
+def differences(counts: Integers, below: Integers, star: Integers) -> dict[int, str]:
+    """The refusal of each star whose curves, one a band, hold changes of flux and not its light.
+
+    A transient is not among them: where it is not detected, its flux is zero within the errors.
+    """
+    is_negative = (below >= 3) & (below > 0.03 * (counts.sum(axis=1) - counts[:, MISSING]))
+    kept, dark = (np.bincount(star, counts[:, reason]) for reason in (KEPT, NO_FLUX))
+    is_noise = (kept < MIN_POINTS) & (dark > 0.4 * (kept + dark))
+    return dict.fromkeys([*star[is_negative], *np.flatnonzero(is_noise)], _DIFFERENCE)
+
+
+def _status(counts: list[int], first: float, last: float, varies: float) -> str:
     kept, total = counts[KEPT], sum(counts)
     if kept > MAX_POINTS:
         return TOO_LONG
-    if counts[NO_FLUX] > 0.4 * (kept + counts[NO_FLUX]):
-        return (
-            f"flux not positive: {counts[NO_FLUX]} of {total} are zero or negative. "
-            "If they are differences, add the reference flux."
-        )
+    if counts[STRAY] > max(kept / 10, 3):
+        return MIXED_TIMES
     if kept == 0 and counts[PLACEHOLDER] > total / 2:
-        return "no magnitudes: the values are placeholders, or fluxes (name those with --columns)"
+        return "no magnitudes: the values are placeholders, or fluxes (name those with `columns=`)"
     if kept < MIN_POINTS:
         dropped = ", ".join(f"{n} {why}" for why, n in zip(REASONS, counts, strict=True) if n)
         detail = f" ({dropped})" if kept < total else ""
         return f"{TOO_FEW}: {kept} of the {MIN_POINTS} needed{detail}"
-    if not value_varies:
+    if last > _LATEST_DATE:
+        return f"times not in days: they reach {last:.0f}. Give the unit, as in 'time [s]'."
+    if not varies:
         return "no variation: the magnitude is constant"
-    return OK if time_varies else "no variation: all points have one time"
+    return OK if last > first else "no variation: all points have one time"
 
 
 @kernel
@@ -110,7 +115,7 @@ def _clean(
     reasons: Array,
     offsets: Integers,
     counts: Integers,
-    varies: Array,
+    spans: Floats,
     scratch: Floats,
 ) -> None:
     end = 0
@@ -119,55 +124,69 @@ def _clean(
         has_errors = _judge(
             time[first:last], value[first:last], error[first:last], reasons[first:last]
         )
-        start = end
-        in_order = True
+        start, in_order = end, True
         for point in range(first, last):
-            reason = reasons[point]
-            if reason == KEPT and has_errors and not 0.0 < error[point] < _IMPOSSIBLE_ERROR:
+            if reasons[point] != KEPT:
+                counts[star, reasons[point]] += 1
+            elif has_errors and not 0.0 < error[point] < _IMPOSSIBLE_ERROR:
                 counts[star, NO_ERROR] += 1
-            elif reason != KEPT:
-                counts[star, reason] += 1
             else:
-                time[end], value[end] = time[point], value[point]
+                time[end], value[end], camera[end] = time[point], value[point], camera[point]
                 error[end] = error[point] if has_errors else np.nan
-                camera[end] = camera[point]
                 if end > start and time[end] <= time[end - 1]:
                     in_order = in_order and not _precedes(time, value, error, end, end - 1)
                 end += 1
-        counts[star, KEPT] = end - start
+        if end == start:
+            continue
         if not in_order:
             _sort(time[start:end], value[start:end], error[start:end], camera[start:end], scratch)
+        early, size = _without_strays(time[start:end])
+        for point in range(start, start + size if early else start):
+            time[point], value[point] = time[point + early], value[point + early]
+            error[point], camera[point] = error[point + early], camera[point + early]
+        counts[star, KEPT], counts[star, STRAY], end = size, end - start - size, start + size
+        spans[star, 0], spans[star, 1] = time[start], time[end - 1]
         for point in range(start + 1, end):
             if value[point] != value[start]:
-                varies[star, 0], varies[star, 1] = time[end - 1] > time[start], True
+                spans[star, 2] = 1
                 break
 
 
 @kernel
 def _judge(time: Floats, value: Floats, error: Floats, reasons: Array) -> bool:
     """Mark the points without a real time and value. Do most of the others have an error?"""
-    negative = early = 0
+    kept = with_error = dark = 0
     for point in range(len(time)):
-        negative += time[point] < 0.0
-        early += time[point] < _EARLIEST_DATE
-    stray_dates = early == negative and 2 * negative < len(time)
-    kept = with_error = 0
-    for point in range(len(time)):
-        if reasons[point] != KEPT:
-            continue
         size = abs(value[point])
-        if not (abs(time[point]) < np.inf and size < np.inf):
+        if reasons[point] != KEPT:
+            dark += reasons[point] == NO_FLUX
+        elif not (abs(time[point]) < np.inf and size < np.inf):
             reasons[point] = MISSING
-        elif (
-            size >= _IMPOSSIBLE_MAGNITUDE
-            or abs(size - _ASAS_UNMEASURED) < 1e-5
-            or (stray_dates and time[point] < 0.0)
-        ):
+        elif size >= _IMPOSSIBLE_MAGNITUDE or abs(size - _ASAS_UNMEASURED) < 1e-5:
             reasons[point] = PLACEHOLDER
         else:
             kept += 1
             with_error += 0.0 < error[point] < _IMPOSSIBLE_ERROR
+    if 4 * dark > kept:  # so many fluxes are noise about zero that as many lie just above it
+        for point in range(len(time)):
+            if reasons[point] == KEPT and error[point] > THREE_SIGMA:
+                reasons[point] = UPPER_LIMIT
     return 2 * with_error > kept
+
+
+@kernel
+def _without_strays(time: Floats) -> tuple[int, int]:
+    """The start and size of the bulk of sorted times, which a century's gap or a lone 0 ends."""
+    first, last = 0, len(time) - 1
+    if time[last] - time[0] > _CENTURY:
+        first = last = len(time) // 2
+        while first > 0 and time[first] - time[first - 1] < _CENTURY:
+            first -= 1
+        while last < len(time) - 1 and time[last + 1] - time[last] < _CENTURY:
+            last += 1
+    if last - first >= MIN_POINTS and time[first] == 0:
+        first += time[first + 1] > max(1000.0, time[last] - time[first + 1])
+    return first, last + 1 - first
 
 
 @inlined

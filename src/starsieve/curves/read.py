@@ -1,20 +1,17 @@
-"""Read light curves from files, folders, globs and archives."""
+"""Read light curves from files, folders, globs and archives, and from tables in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from starsieve.curves.formats.held import is_table
-from starsieve.curves.formats.plain import plain_layout
+from starsieve.curves.io.assembly import assemble
+from starsieve.curves.io.formats.frames import is_table
+from starsieve.curves.io.points import Points
+from starsieve.curves.io.reader import read_table
 from starsieve.curves.lightcurves import LightCurves
-from starsieve.curves.objects import read_objects
-from starsieve.curves.partition.pieces import Partition
-from starsieve.curves.partition.planning import plan
-from starsieve.curves.reader import holds_curves
+from starsieve.curves.partition import Partition, plan
 from starsieve.curves.request import Columns, Request
 from starsieve.curves.summary import ReadSummary
-from starsieve.errors import StarsieveError
 from starsieve.files.listing import Inputs, list_files
-from starsieve.files.source import Source
 from starsieve.parallel import thread_imap
 
 
@@ -26,15 +23,40 @@ def read_curves(
     one_star: bool = False,
     reference_mag: float | None = None,
 ) -> LightCurves:
-    """Read and clean all the stars in files, folders, globs or archives, or in a table in memory.
+    """Read and clean all the stars of an input.
 
-    Without `band`, each file's fullest band is used. `columns` names unusual columns, as in
-    `"time=T,mag=M,err=E,id=I"` or a dict. A file that cannot be read gives a star whose `status`
-    says why; `StarsieveError` is raised only if no file can.
+    Parameters
+    ----------
+    inputs : path, table, or a list of either
+        Files, folders, globs or archives, or what `LightCurves.from_object` takes.
+    band : str, optional
+        The bands to keep, as in "g,r", the main one first. By default all are kept, and the
+        main one is the fullest of the star's file.
+    columns : str or dict, optional
+        The names of unusual columns, as in "time=T,mag=M,err=E,id=I".
+    match : float, optional
+        Join the ids that lie within this many arcseconds.
+    one_star : bool
+        Join everything into one star.
+    reference_mag : float, optional
+        The AB magnitude that a difference curve was measured from, where the file lacks it.
+
+    Returns
+    -------
+    LightCurves
+        A file that cannot be read gives a star whose `status` says why. `StarsieveError` is
+        raised only if no file can be read.
+
+    Examples
+    --------
+    >>> table = {"mjd": [1.0, 2.0, 3.0], "mag": [15.1, 15.6, 15.2], "band": ["r", "g", "r"]}
+    >>> read_curves(table).band_names(0)
+    ['r', 'g']
     """
     request = Request.parse(band, columns, match, one_star, reference_mag)
-    if is_table(inputs) or (isinstance(inputs, list | tuple) and any(map(is_table, inputs[:1]))):
-        return read_objects(inputs, request, None)
+    is_list = hasattr(inputs, "__getitem__") and not isinstance(inputs, str)
+    if is_table(inputs) or (is_list and len(inputs) and is_table(inputs[0])):  # type: ignore
+        return _read_objects(inputs, request)
     return LightCurves.concatenate(list(iter_curves(inputs, *request)))
 
 
@@ -46,22 +68,49 @@ def iter_curves(
     one_star: bool = False,
     reference_mag: float | None = None,
 ) -> Iterator[LightCurves]:
-    """Like `read_curves`, in batches of whole stars that keep memory flat."""
-    tally = ReadSummary()
-    partitions = plan(
-        list_files(inputs), Request.parse(band, columns, match, one_star, reference_mag)
-    )
-    for curves in thread_imap(Partition.read, partitions):
-        tally.add(ReadSummary.of(curves))
+    """Like `read_curves` on files, in batches of whole stars that keep memory flat."""
+    request = Request.parse(band, columns, match, one_star, reference_mag)
+    return _summed_up(thread_imap(Partition.read, plan(list_files(inputs), request)))
+
+
+def from_object(
+    table: Any, band: str | None = None, columns: Columns = None, id: str | None = None
+) -> LightCurves:
+    """Read tables in memory, whose columns are recognised as in a file.
+
+    Parameters
+    ----------
+    table : object, or a collection of them
+        An Astropy `Table` or `TimeSeries`, a Lightkurve curve, a dict of arrays, or a frame of
+        pandas, nested-pandas or Polars.
+    band, columns : str, optional
+        As for `read_curves`.
+    id : str, optional
+        Names the star of a table that has no id column.
+    """
+    return _read_objects(table, Request.parse(band, columns), id)
+
+
+LightCurves.from_object = staticmethod(from_object)
+
+
+def stars_of(tables: Iterable[Any], request: Request, star: str | None = None) -> LightCurves:
+    """Each table is treated as a file that is named by its position."""
+    parts = [read_table(table, str(number), request, star) for number, table in enumerate(tables)]
+    parts = [points for points in parts if len(points)]
+    return assemble(Points.concatenate(parts), request) if parts else LightCurves.from_arrays([])
+
+
+def _read_objects(tables: Any, request: Request, star: str | None = None) -> LightCurves:
+    is_many = not is_table(tables) and (isinstance(tables, Iterable) or hasattr(tables, "__len__"))
+    curves = stars_of(tables if is_many else [tables], request, star)
+    return LightCurves.concatenate(list(_summed_up([curves]))) if len(curves) else curves
+
+
+def _summed_up(batches: Iterable[LightCurves]) -> Iterator[LightCurves]:
+    summary = ReadSummary()
+    for curves in batches:
+        summary.add(ReadSummary.of(curves))
         yield curves
-    tally.check_usable()
-    tally.announce()
-
-
-def looks_like_curves(source: Source, columns: Columns = None) -> bool:
-    """Does the start of this file hold light curves, as opposed to a table of features?"""
-    request = Request.parse(None, columns)
-    try:
-        return bool(plain_layout(source.head(), request)) or holds_curves(source, request)
-    except StarsieveError:
-        return False
+    summary.check_usable()
+    summary.announce()

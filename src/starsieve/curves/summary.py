@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from starsieve.curves.assembly import NO_BAND
 from starsieve.curves.cleaning import OK
+from starsieve.curves.io.assembly import REFUSALS
+from starsieve.curves.io.matching import shared_position
 from starsieve.curves.lightcurves import LightCurves
 from starsieve.errors import StarsieveError
 
@@ -26,28 +27,26 @@ class ReadSummary:
     bands: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, curves: LightCurves) -> "ReadSummary":
         statuses = Counter(status.partition(":")[0] for status in curves.status if status != OK)
-        lacks_band = np.array([status.startswith(NO_BAND) for status in curves.status], bool)
-        failed = np.flatnonzero(curves.unread | lacks_band)
-        totals = Counter(
-            stars=len(curves),
-            points=len(curves.time),
-            unread=int(curves.unread.sum()),
-            failed=len(failed),
-        )
-        bands = Counter(np.array(curves.bands, object)[~lacks_band & ~curves.unread].tolist())
+        is_failed = np.array([status.startswith(REFUSALS) for status in curves.status], bool)
+        failed, files, unread = np.flatnonzero(is_failed), curves.files, int(curves.unread.sum())
+        totals = Counter(stars=len(curves), points=len(curves.time), unread=unread)
+        totals["failed"] = len(failed)
+        totals.update({f"without {band}": len(curves) for band in curves.absent_bands})
+        bands = Counter(np.array(curves.bands, object)[~is_failed].tolist())
         dropped = Counter({why: int(counts.sum()) for why, counts in curves.dropped.items()})
-        files = curves.files
-        problems = (f"{files[at]}: {curves.status[at].partition(': ')[2]}" for at in failed)
-        return cls(totals, statuses, bands, dropped, list(dict.fromkeys(problems))[:_MOST_NAMED])
+        problems = [f"{files[at]}: {curves.status[at].partition(': ')[2]}" for at in failed]
+        warnings = [*curves.warnings, shared_position(curves.ids, curves.ra, curves.dec)]
+        return cls(totals, statuses, bands, dropped, _first(problems), _first(warnings))
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ReadSummary":
-        counters = {name: Counter(counts) for name, counts in saved.items() if name != "problems"}
-        return cls(**counters, problems=saved["problems"])
+        parts: Any = {k: Counter(v) if isinstance(v, dict) else v for k, v in saved.items()}
+        return cls(**parts)
 
     def to_json(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
@@ -57,7 +56,8 @@ class ReadSummary:
         self.statuses += other.statuses
         self.bands += other.bands
         self.dropped += other.dropped
-        self.problems = list(dict.fromkeys(self.problems + other.problems))[:_MOST_NAMED]
+        self.problems = _first(self.problems + other.problems)
+        self.warnings = _first(self.warnings + other.warnings)
 
     @property
     def n_unread(self) -> int:
@@ -78,11 +78,14 @@ class ReadSummary:
             raise StarsieveError("\n".join(title + self.problems))
 
     def announce(self) -> None:
-        """Log the files that failed, the bands used and the points dropped."""
-        for problem in self.problems:
+        """Log the files that failed, the reader's doubts, the bands used and the points dropped."""
+        for problem in self.problems + self.warnings:
             log.warning("%s", problem)
         if len(self.problems) == _MOST_NAMED < self.totals["failed"]:
             log.warning("In all, %s rows have such a status.", f"{self.totals['failed']:,}")
+        for count, band in ((n, key[8:]) for key, n in self.totals.items() if "without " in key):
+            if count == self.totals["stars"]:
+                log.warning("No star has the band %s. Check its spelling in `band=`.", band)
         if any(self.bands):
             named = Counter({band or "not stated": n for band, n in self.bands.items()})
             if len(named) == 1:
@@ -90,8 +93,7 @@ class ReadSummary:
             else:
                 log.info("Bands used, in stars: %s.", listed(named))
         if n_dropped := self.dropped.total():
-            n_points = n_dropped + self.totals["points"]
-            counts = f"{n_dropped:,} of {n_points:,}"
+            counts = f"{n_dropped:,} of {n_dropped + self.totals['points']:,}"
             log.info("Dropped %s points: %s.", counts, listed(self.dropped))
 
 
@@ -99,3 +101,7 @@ def listed(counts: Counter[str]) -> str:
     """The names with their counts, the largest first."""
     ordered = sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))
     return ", ".join(f"{name} {count:,}" for name, count in ordered)
+
+
+def _first(messages: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, messages)))[:_MOST_NAMED]

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 MAX_COLUMNS = 5_000_000
 _CELLS_AT_ONCE = 500_000
+_ID_HEADER = re.compile(r"(\w*[ _])?(id|name)|oid|star|object|sample", re.IGNORECASE)
 _TOTALS = r"(?i)^(grand )?(totals?|sum|mean|average):?$"
 
 
@@ -150,9 +152,10 @@ def _drop_notes(rows: pl.DataFrame, layout: Layout, name: str) -> pl.DataFrame:
         filled=cells.list.eval(pl.element().str.contains(r"\S")).list.sum(),
     )
     first = pl.col("first")
-    # "#12" is an id where it heads a whole row among other ids.
+    # "#12" is an id where it heads a whole row under ids, or among other text.
     among_ids = first.str.contains(r"^#[^\s#]") & (pl.col("length") == width)
-    among_ids &= ~first.str.contains(r"^(#.*|[+-]?[\d.,]*)$").all()
+    if not _ID_HEADER.fullmatch(layout.header[0]):
+        among_ids &= ~first.str.contains(r"^(#.*|[+-]?[\d.,]*)$").all()
     rows = rows.filter(pl.col("filled") > 0, ~first.str.starts_with("#") | among_ids)
     if width > 1 and any(layout.header) and (rows["first"] == layout.header[0]).any():
         joined = cells.list.eval(pl.element().str.strip_chars()).list.join("\n")

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from starsieve.errors import StarsieveError
+from starsieve.files.astro_frames import astropy_format, astropy_frame, write_astropy
 from starsieve.files.atomic import atomic_path
 from starsieve.files.cells import guarded
 from starsieve.files.delimited import read_delimited
@@ -74,21 +75,11 @@ def typed_frame(data: bytes, name: str) -> pl.DataFrame | None:
             raise StarsieveError(
                 f"{name}: this Parquet file is damaged ({error}). Save or download it again."
             ) from error
-    if head.startswith(b"SIMPLE  ="):
-        format_name = "fits"
-    elif head.startswith(b"# %ECSV"):
-        format_name = "ascii.ecsv"
-    elif head.startswith(b"<") and b"<VOTABLE" in head:
-        format_name = "votable"
-    elif head.lower().startswith((b"<!doctype html", b"<html")):
+    if head.lower().startswith((b"<!doctype html", b"<html")):
         raise StarsieveError(f"{name}: this is a web page, not a table. Download it again.")
-    elif head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise StarsieveError(f"{name}: workbooks are not supported. Save the sheet as CSV.")
-    else:
-        return None
-    from starsieve.files.astro_frames import read_astropy
-
-    return read_astropy(data, format_name, name)
+    return astropy_frame(data, name) if astropy_format(data[:4096]) else None
 
 
 def split_suffix(path: FilePath) -> tuple[str, bool]:
@@ -142,8 +133,6 @@ def write_frames(frames: Iterable[pl.DataFrame], path: FilePath) -> None:
         elif suffix in _PARQUET:
             _write_parquet(frames, scratch)
         else:
-            from starsieve.files.astro_frames import write_astropy
-
             whole = pl.concat(list(frames) or [pl.DataFrame()])
             write_astropy(whole, _ASTROPY[suffix], scratch, str(path))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 BLANKS = " "
-_SEPARATORS = ("\t", ";", "|", ",")  # on a tie the first wins: commas also stand in numbers
+SEPARATORS = ("\t", ";", "|", ",")  # on a tie the first wins: commas also stand in numbers
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 200_000
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eEdD][+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
@@ -86,7 +86,7 @@ def _sample(lines: Sequence[str]) -> dict[int, str]:
 
 def _find_separator(lines: list[str]) -> tuple[str, int]:
     """The separator that gives the most lines one width above one, and that width."""
-    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
+    present = [mark for mark in SEPARATORS if any(mark in line for line in lines)]
     best, best_width, most = ",", 1, 0
     for separator in [*present, BLANKS]:
         if most == len(lines):

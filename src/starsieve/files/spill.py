@@ -2,8 +2,6 @@
 
 import pickle
 import tempfile
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
@@ -11,16 +9,16 @@ from starsieve.errors import StarsieveError
 
 
 class Spill:
-    """Lists of objects by key, in a temporary file without a name: a killed run leaves nothing."""
+    """Objects in a temporary file without a name: a killed run leaves nothing."""
 
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
-        self._starts: dict[Hashable, list[int]] = defaultdict(list)
 
-    def add(self, key: Hashable, item: object) -> None:
+    def add(self, item: object) -> int:
+        """Keep an object, and return its place."""
         try:
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115 - see `close`
-            self._starts[key].append(self._file.seek(0, 2))
+            place = self._file.seek(0, 2)
             pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
             self._file.flush()
         except OSError as error:
@@ -28,15 +26,12 @@ class Spill:
                 f"{tempfile.gettempdir()}: cannot hold a temporary file ({error.strerror}). "
                 "Set TMPDIR to a folder with room for 50 bytes a point."
             ) from error
+        return place
 
-    def keys(self) -> list[Any]:
-        return list(self._starts)
-
-    def take(self, key: Hashable) -> Iterator[Any]:
-        for start in self._starts.pop(key, []):
-            assert self._file
-            self._file.seek(start)
-            yield pickle.load(self._file)
+    def get(self, place: int) -> Any:
+        assert self._file
+        self._file.seek(place)
+        return pickle.load(self._file)
 
     def close(self) -> None:
         if self._file:

@@ -1,38 +1,47 @@
-"""One file a star where its bands are separate files, as in OGLE's `I/` and `V/` folders."""
+"""Bring together the files of a star that has one for each band, as in OGLE's `I/` and `V/`."""
 
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import TypeVar
 
-from starsieve.curves.naming import Name, parse_name
+import numpy as np
+
+from starsieve.curves.io.naming import origin_of
 from starsieve.files.listing import File
 from starsieve.files.source import Source
 from starsieve.files.sources import sources_in
+from starsieve.files.spill import Spill
 
-_OGLE_BAND = "I"
+Item = TypeVar("Item", File, Source)
 
 
-def one_band_a_star(files: Iterable[File], band: str | None) -> Iterator[tuple[Source, Name]]:
-    """Walk the files, leaving out a star's other bands.
+def by_star(files: Iterable[File], main_band: str) -> Iterator[Source]:
+    """Walk files and archives. A star comes where its file in `main_band` is, or else last."""
+    walk = sources_in(_regrouped(files, attrgetter("path"), main_band))
+    for archive, pairs in groupby(walk, lambda pair: pair[0].path != pair[1].name and pair[0]):
+        sources = (source for _, source in pairs)
+        yield from _regrouped(sources, attrgetter("name"), main_band) if archive else sources
 
-    The file in `band`, by default I, is used. An archive may hold it anywhere, so a star that
-    has none is known only at the end; a second walk then fetches its largest file.
-    """
-    wanted = {band, band.upper(), band.lower()} if band else {_OGLE_BAND}
-    served: set[int] = set()
-    waiting: dict[int, tuple[int, str, File]] = {}
-    for file, source in sources_in(files):
-        name = parse_name(source.name)
-        if not name.band:
-            yield source, name
-            continue
-        star = hash((name.folder, name.star))  # a fraction of the memory of the names
-        if name.band in wanted:
-            served.add(star)
-            waiting.pop(star, None)
-            yield source, name
-        elif star not in served and source.size >= waiting.get(star, (0,))[0]:
-            waiting[star] = source.size, source.name, file
-    del served
-    names = {name for _, name, _ in waiting.values()}
-    for _, source in sources_in(dict.fromkeys(file for _, _, file in waiting.values())):
-        if source.name in names:
-            yield source, parse_name(source.name)
+
+def _regrouped(items: Iterable[Item], path: Callable[[Item], str], band: str) -> Iterator[Item]:
+    """From the first file of a band on, all wait on disk, as its siblings may come at any time."""
+    remaining = iter(items)
+    for first in remaining:
+        if origin_of(path(first)).band:
+            break
+        yield first
+    else:
+        return
+    rows = array("q")  # a fraction of the memory of the names
+    with closing(Spill()) as spill:
+        for item in chain([first], remaining):
+            origin = origin_of(path(item))
+            is_main = origin.band.lower() in ("", band.lower())
+            rows.extend((hash((origin.scope, origin.star)), not is_main, spill.add(item)))
+        keys, is_other, places = np.reshape(rows, (-1, 3)).T
+        order = np.argsort(is_other, kind="stable")
+        _, leader, star = np.unique(keys[order], return_index=True, return_inverse=True)
+        yield from map(spill.get, places[order[np.argsort(leader[star], kind="stable")]])

@@ -3,15 +3,14 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
 
-from starsieve.curves.formats.channel import Channel
-from starsieve.curves.formats.held import polars_sheet
-from starsieve.curves.formats.sheet import Sheet, keywords
+from starsieve.curves.io.formats.frames import polars_table
+from starsieve.curves.io.raw_table import RawTable, keywords
 from starsieve.errors import StarsieveError
 from starsieve.files.source import Source
 
@@ -20,8 +19,7 @@ _SAMPLE_ROWS = 200
 _LEAST_BYTES_A_POINT = 16
 
 
-@dataclass(frozen=True)
-class ParquetFile:
+class ParquetFile(NamedTuple):
     name: str
     content: str | bytes  # a path, or the bytes themselves
     size: int
@@ -29,26 +27,25 @@ class ParquetFile:
     @classmethod
     def of(cls, source: Source) -> "ParquetFile":
         if source.path is None or source.compressed:
-            data = source.read()
-            return cls(source.name, data, len(data))
+            return cls(source.name, data := source.read(), len(data))
         return cls(source.name, str(Path(source.path).absolute()), source.size)
 
     def count_rows(self) -> int:
         return self._scan().select(pl.len()).collect().item()
 
-    def sheet(self, rows: slice | None = None) -> Sheet:
+    def table(self, rows: slice | None = None) -> RawTable:
         """Folders named like `band=g` add to the header."""
         scan = self._scan().slice(rows.start, rows.stop - rows.start) if rows else self._scan()
         folders = (unquote(part).partition("=") for part in Path(self.name).parts[:-1])
-        return polars_sheet(scan, keywords((key, value) for key, _, value in folders if value))
+        return polars_table(scan, keywords((key, value) for key, _, value in folders if value))
 
-    def points_a_row(self, channels: list[Channel], n_rows: int) -> float:
+    def points_a_row(self, time: str) -> float:
         """An estimate, from the first rows and from the size of the file."""
-        times = self.sheet(slice(0, _SAMPLE_ROWS)).fetch([channels[0].time]).to_series()
-        if not times.dtype.is_nested():
-            return len(channels)
-        sampled = len(times.explode()) / max(len(times), 1)
-        return max(len(channels) * sampled, self.size / _LEAST_BYTES_A_POINT / max(n_rows, 1), 1)
+        n_rows = max(self.count_rows(), 1)
+        sampled = self.table(slice(0, _SAMPLE_ROWS)).fetch([time], []).offsets[-1]
+        if sampled <= min(_SAMPLE_ROWS, n_rows):
+            return 1
+        return max(sampled / min(_SAMPLE_ROWS, n_rows), self.size / _LEAST_BYTES_A_POINT / n_rows)
 
     def _scan(self) -> pl.LazyFrame:
         content = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content

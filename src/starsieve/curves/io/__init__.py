@@ -1,0 +1,1 @@
+"""From columns to points to stars."""

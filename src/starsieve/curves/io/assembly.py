@@ -1,0 +1,174 @@
+"""Gather runs of points into stars: join ids and files, choose the bands, and clean."""
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Array
+from starsieve.curves.bands import gather, offsets_of
+from starsieve.curves.cleaning import KEPT, MIXED_TIMES, clean
+from starsieve.curves.gathering import BLANK_NOTES, gather_stars
+from starsieve.curves.io import matching
+from starsieve.curves.io.points import UNREAD, Points
+from starsieve.curves.lightcurves import LightCurves
+from starsieve.curves.request import Request
+from starsieve.errors import some_of
+
+NO_BAND = "band missing"
+REFUSALS = (UNREAD, NO_BAND, MIXED_TIMES)
+_OGLE_BAND = "I"
+_BAND, _RANK = pl.col("band"), pl.col("rank")
+
+
+def assemble(points: Points, request: Request, is_whole: bool = True) -> LightCurves:
+    """The stars in the order in which they first occur. `is_whole` says that none are elsewhere."""
+    runs = points.runs.with_row_index("run")
+    runs = runs.with_columns(star=pl.col("run").first().over("id", "scope"))
+    has_positions = runs["ra"].null_count() < len(runs)
+    if request.match and not request.one_star and is_whole and len(points):
+        matching.check_positions(runs["ra"].is_finite().any())
+    runs = _joined(runs, request) if request.match or request.one_star else runs
+    if runs["is_band_guessed"].any():  # a guess serves only to keep two bands apart
+        is_alone = pl.col("is_band_guessed") & (_BAND.n_unique().over("star") == 1)
+        runs = runs.with_columns(band=pl.when(is_alone).then(pl.lit("")).otherwise(_BAND))
+    is_simple = runs["star"].is_unique().all()
+    runs = runs.with_columns(rank=pl.lit(0) if is_simple and not request.bands else _rank(request))
+    notes, ids, refusals, runs = _stars(runs, request, is_simple)
+
+    # A star without any wanted band keeps one curve, which is empty.
+    is_used = _RANK.is_not_null() & ~pl.col("star").is_in(list(refusals))
+    runs = runs.with_columns(is_used=is_used, band=pl.when(_RANK >= 0).then(_BAND).otherwise(None))
+    is_first = pl.col("star").is_first_distinct()
+    runs = runs.filter(is_first | pl.col("is_used"))
+    runs = runs.with_columns(pl.col("size") * pl.col("is_used"), _BAND.fill_null(""))
+    curves = runs.filter(is_first | (_BAND.shift() != _BAND))
+    starts = runs["run"].is_in(curves["run"].implode()).arg_true().to_numpy()
+    offsets = offsets_of(runs["size"].to_numpy())[np.append(starts, len(runs))]
+    cleaned = clean(_columns(points, runs, is_simple), offsets)
+    star, rank = curves["star"].to_numpy().astype(np.int64), curves["rank"].fill_null(0).to_numpy()
+    fields = gather_stars(cleaned, ids, star, curves["band"], rank, notes, refusals)
+    return LightCurves(*fields, has_positions)
+
+
+def _joined(runs: pl.DataFrame, request: Request) -> pl.DataFrame:
+    """Make one star of several ids. It takes the fullest one, and each counts as a camera."""
+    members = runs.hstack(matching.weighted_directions(runs)).group_by("star", maintain_order=True)
+    ids = members.agg(pl.first("id"), pl.sum("kept", "x", "y", "z"), pl.first("problem"))
+    is_read = pl.col("problem").is_null()  # a file that could not be read stays a row of its own
+    first = pl.when(is_read).then(pl.col("star").filter(is_read).min()).otherwise("star")
+    if request.match and not request.one_star:
+        vectors = ids["x", "y", "z"].to_numpy()
+        first = pl.lit(ids["star"].gather(matching.leaders(vectors, request.match)))
+    ids = ids.with_columns(first=first).sort("kept", "id", descending=[True, False])
+    others = pl.col("id").unique(maintain_order=True).slice(1).sort().str.join(",")
+    ids = ids.select(
+        "star", "first", name=pl.first("id").over("first"), joined=others.over("first")
+    )
+    runs = runs.join(ids, "star", maintain_order="left")
+    return runs.with_columns(star="first", id="name", camera=pl.col("id") + " " + pl.col("camera"))
+
+
+def _rank(request: Request) -> pl.Expr:
+    """The place of each run's band in its star. The least is the main band; null is left out.
+
+    Unless the user names bands, the main one is the usual band of the star's file. If its files
+    differ in that, or it lacks that band, the one in which it has the most points wins.
+    """
+    if request.bands:
+        ranks = [pl.when((_BAND == "").all().over("star")).then(0)]
+        for rank, name in enumerate(request.bands):
+            alike = (_BAND.str.to_lowercase() == name.lower()) & ~(name == _BAND).any().over("star")
+            ranks.append(pl.when((name == _BAND) | alike).then(rank))
+        return pl.coalesce(ranks)
+    has_own_file = pl.col("scope").str.ends_with("/")
+    usual = pl.when(has_own_file).then(pl.lit(_OGLE_BAND)).otherwise("usual_band")
+    is_usual = (usual == _BAND).fill_null(True).any().cast(pl.Int64)
+    score = (pl.sum("kept") + is_usual * 2**40).over("star", "band")
+    best = pl.when(score == score.max().over("star")).then(_BAND).min().over("star")
+    return (best != _BAND).cast(pl.Int32)
+
+
+def _stars(
+    runs: pl.DataFrame, request: Request, is_simple: bool
+) -> tuple[Array, list[str], dict[int, str], pl.DataFrame]:
+    """The stars' notes, ids and refusals, and the runs in the order of stars and bands."""
+    runs = runs.with_columns(star=pl.col("star").rank("dense") - 1)
+    if not is_simple:
+        runs = runs.with_columns(first_file=pl.first("file").over("star"))
+        runs = runs.sort("star", "rank", "band", nulls_last=True, maintain_order=True)
+        runs = _across_files(runs)
+    stars = runs.filter(pl.col("star").is_first_distinct())
+    notes = BLANK_NOTES.repeat(len(stars))
+    notes["file"] = stars["file" if is_simple else "first_file"].to_numpy()
+    notes["time_zero"] = stars["time_zero"].to_numpy()
+    for name in {"time_system", "warning", "joined"} & {*stars.columns}:
+        notes[name] = stars[name].fill_null("").to_numpy()
+    if runs["ra"].null_count() < len(runs):
+        vectors, first = matching.weighted_directions(runs), runs["star"].is_first_distinct()
+        sums = np.add.reduceat(vectors.to_numpy(), first.arg_true().to_numpy().astype(np.int64))
+        notes["ra"], notes["dec"] = matching.position(sums)
+    lacking = runs.filter(_RANK.is_null().all().over("star")) if request.bands else runs[:0]
+    refusals = {
+        star: f"{NO_BAND}: it has no {' or '.join(request.bands)}, only {some_of(bands, 20)}. "
+        "Choose with `band=`."
+        for star, bands in lacking.group_by("star").agg(_BAND.unique().sort()).rows()
+    }
+    if request.bands and runs["band"].ne("").any():
+        notes["absent"] = ",".join(
+            b for rank, b in enumerate(request.bands) if rank not in runs["rank"]
+        )
+    refusals |= dict(stars["star", "problem"].drop_nulls().rows())
+    notes["unread"] = stars["problem"].str.starts_with(UNREAD).fill_null(False).to_numpy()
+    return notes, stars["id"].to_list(), refusals, runs
+
+
+def _across_files(runs: pl.DataFrame) -> pl.DataFrame:
+    """Put each star's files on the time scale of its main band, and share their faults."""
+    shift = (pl.col("time_zero") - pl.first("time_zero").over("star")).fill_nan(None)
+    runs = runs.with_columns(shift=shift.fill_null(0), is_sure=shift.is_not_null())
+    if (runs["file"] == runs["first_file"]).all() and runs["problem"].null_count() == len(runs):
+        return runs
+    is_counted = (pl.col("kept") > 0) & _RANK.is_not_null()
+    time = pl.col("typical_time") + pl.col("shift")
+    era = ((time > 20_000).cast(pl.Int8) + (time > 1e6)).filter(is_counted)
+    is_mixed = (era.n_unique() > 1) & ~pl.col("is_sure").filter(is_counted).all()
+    # A damaged file of another band costs the star only that band.
+    is_aside = pl.col("scope").str.ends_with("/") & _RANK.ne_missing(_RANK.first())
+    fault = pl.col("problem").filter(~is_aside).drop_nulls().first()
+    systems = pl.col("time_system").filter(is_counted & (pl.col("time_system") != "")).unique()
+    differ = pl.format(
+        "The files of {} use the time systems {}. They are put on one zero, but may differ by up "
+        "to 8 minutes: for short periods, convert them to one system.",
+        pl.first("id"),
+        systems.sort().str.join(" and "),
+    )
+    warning = pl.coalesce(
+        (pl.col("file") + ": " + pl.col("problem")).filter(is_aside).drop_nulls().first(),
+        pl.when(systems.len() > 1).then(differ),
+        pl.col("warning").drop_nulls().first(),
+    )
+    problem = pl.coalesce(fault, pl.when(is_mixed).then(pl.lit(MIXED_TIMES)))
+    stars = runs.group_by("star").agg(problem=problem, warning=warning)
+    return runs.drop("problem", "warning").join(stars, "star", maintain_order="left")
+
+
+def _columns(points: Points, runs: pl.DataFrame, is_simple: bool) -> list[Array]:
+    """A copy of the points of these runs, with their cameras. Each flux is over its median."""
+    sizes, taken = runs["size"].to_numpy(), runs.filter("is_used")["run"].to_numpy()
+    if np.array_equal(taken, np.arange(len(points.runs))):
+        time, value, error, reasons = (column.copy() for column in points.columns)
+    else:
+        places = gather(points.offsets, taken)[0]
+        time, value, error, reasons = (column[places] for column in points.columns)
+    camera = np.zeros(len(time), np.int16)
+    if not is_simple and runs["shift"].abs().sum():
+        time += runs["shift"].to_numpy().repeat(sizes)
+    if not is_simple and runs["camera"].n_unique() > 1:
+        codes = runs.select(pl.col("camera").rank("dense").over("star") - 1).to_series()
+        camera = codes.clip(0, 2**15 - 1).to_numpy().astype(np.int16).repeat(sizes)
+    if runs["is_relative"].any():
+        curve = runs.select(pl.first("run").over("star", "file", "band")).to_series().to_numpy()
+        counted = pl.Series(np.where(np.isfinite(value + time) & (reasons == KEPT), value, np.nan))
+        frame = pl.DataFrame({"value": counted.fill_nan(None), "curve": curve.repeat(sizes)})
+        median = frame.select(pl.col("value").median().over("curve")).to_series().to_numpy()
+        value -= np.where(runs["is_relative"].fill_null(False).to_numpy().repeat(sizes), median, 0)
+    return [time, value, error, reasons, camera]

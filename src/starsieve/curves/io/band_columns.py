@@ -1,0 +1,71 @@
+"""How a survey describes itself: the columns of a light curve, and the rows to drop."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from starsieve.arrays import Floats, Mask
+from starsieve.curves.cleaning import FLAGGED
+
+MJD_ZERO, HJD_ZERO = 2_400_000.5, 2_450_000.0
+TRUE = r"(?i)^(true|t|1|1\.0|yes|y)$"
+
+
+class Rule(NamedTuple):
+    """Drop the rows whose text matches a pattern, or whose numbers pass a test.
+
+    `columns` are parted by blanks. In a table without them, the rule drops nothing.
+    """
+
+    columns: str
+    test: str | Callable[..., Mask]
+    reason: int = FLAGGED
+
+
+def nonzero(numbers: Floats) -> Mask:
+    return abs(numbers) > 0
+
+
+@dataclass(frozen=True)
+class BandColumns:
+    """One series of measurements in a table. Fields of the first two groups name columns."""
+
+    time: str
+    value: str
+    error: str | None = None
+    error_over: str | None = None  # the flux that `error` belongs to, if that is not `value`
+    id: str | None = None
+    band: str | None = None
+    camera: str | None = None
+    ra: str | None = None
+    dec: str | None = None
+
+    # For differences from a reference image.
+    sign: str | None = None
+    reference: str | None = None  # the magnitude of the nearest source in that image
+    distance: str | None = None  # to that source, in arcseconds
+    total: str | None = None  # the magnitude of both together
+
+    is_flux: bool = False
+    is_difference: bool = False
+    may_be_centred: bool = False  # a flux over its mean, from which 1 may have been taken
+    zero_point: str | float | None = None  # the magnitude of a flux of 1, or its column
+    with_reference: "BandColumns | None" = None  # what to read if the user gives the reference
+    scale: float = 1
+    days: float = 1  # in one unit of time
+    time_zero: float = math.nan
+    time_system: str = ""
+    star: str | None = None  # the id that the file's header states
+    band_name: str = ""  # the band, where no column gives it
+    band_names: dict[str, str] = field(default_factory=dict)  # patterns, and what they stand for
+    rules: tuple[Rule, ...] = ()
+    by_amateurs: bool = False  # errors may be left out, and names spelled in any way
+
+    def needed(self) -> tuple[list[str], list[str]]:
+        """The columns of numbers, and those of labels."""
+        numbers = [self.time, self.value, self.error, self.error_over, self.ra, self.dec]
+        numbers += [self.reference, self.distance, self.total]
+        numbers += [self.zero_point] if isinstance(self.zero_point, str) else []
+        labels = [self.id, self.band, self.camera, self.sign]
+        return list(filter(None, numbers)), list(filter(None, labels))

@@ -1,0 +1,1 @@
+"""From bytes, or from objects in memory, to columns."""

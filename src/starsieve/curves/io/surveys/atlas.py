@@ -1,0 +1,27 @@
+"""ATLAS forced photometry. Reduced and difference images give the same columns."""
+
+from dataclasses import replace
+
+from starsieve.curves.cleaning import BELOW_ZERO, NO_FLUX, UPPER_LIMIT
+from starsieve.curves.io.band_columns import BandColumns, Rule, nonzero
+from starsieve.curves.io.raw_table import RawTable
+from starsieve.curves.io.surveys.usual import columns_with
+
+_FLAGS = Rule("err", nonzero), Rule("duJy", lambda noise: noise <= 0)
+_FAINT = (
+    Rule("uJy duJy", lambda flux, noise: flux < -5 * noise, BELOW_ZERO),
+    Rule("uJy", lambda flux: flux <= 0, NO_FLUX),
+    Rule("uJy duJy", lambda flux, noise: flux < 3 * noise, UPPER_LIMIT),
+)
+
+
+def forced(table: RawTable) -> list[BandColumns]:
+    if not table.has("mjd", "uJy", "duJy"):
+        return []
+    found = columns_with(table, table.keys["mjd"], table.keys["ujy"], is_flux=True)
+    found = replace(found, error=table.keys["dujy"], band=table.find("F") or found.band)
+    changes = replace(found, rules=_FLAGS, zero_point=23.9, is_difference=True)
+    if not table.has("m", "dm"):
+        return [changes]
+    found = replace(found, value=table.keys["m"], error=table.keys["dm"], is_flux=False)
+    return [replace(found, rules=_FLAGS + _FAINT, with_reference=changes)]

@@ -1,0 +1,36 @@
+"""Gaia's epoch photometry."""
+
+from dataclasses import replace
+
+from starsieve.curves.io.band_columns import TRUE, BandColumns, Rule
+from starsieve.curves.io.raw_table import RawTable
+from starsieve.curves.io.surveys.usual import columns_with
+
+
+def long_table(table: RawTable) -> list[BandColumns]:
+    is_gaia = table.find("transit_id", "rejected_by_photometry", "rejected_by_variability")
+    if not (is_gaia and table.has("band", "time", "mag", "flux", "flux_error")):
+        return []
+    return [_band(table, table.keys["time"], table.keys["mag"], "flux", "rejected_by_{}", "")]
+
+
+def by_transit(table: RawTable) -> list[BandColumns]:
+    """Three bands side by side, in a row a transit or in arrays with a row a star."""
+    return [
+        _band(table, time, value, f"{stem}_flux", f"{{}}_flag_{band}_reject", band)
+        for band, stem in (("G", "g_transit"), ("BP", "bp"), ("RP", "rp"))
+        if (time := table.find(f"{stem}_time", f"{stem}_obs_time"))
+        and (value := table.find(f"{stem}_mag"))
+    ]
+
+
+def _band(table: RawTable, time: str, value: str, flux: str, flag: str, name: str) -> BandColumns:
+    return replace(
+        columns_with(table, time, value),
+        error=table.find(flux) and table.find(f"{flux}_error"),
+        error_over=table.find(flux),
+        band_name=name,
+        time_zero=2_455_197.5,
+        time_system="BJD_TCB",
+        rules=tuple(Rule(flag.format(step), TRUE) for step in ("photometry", "variability")),
+    )
