@@ -15,7 +15,7 @@ from starsieve.errors import StarsieveError
 if TYPE_CHECKING:
     import polars as pl
 
-    from starsieve.curves import LightCurves
+    from starsieve.curves import LightCurves, Request
 
 Output = Annotated[
     Path,
@@ -47,7 +47,8 @@ def command(
     """Write a table, or light curves, in another format.
 
     A table gets a sample in each row and its labels last. Light curves are cleaned and become one
-    long table of id, time, mag and mag_err.
+    long table of id, time, mag and mag_err, with ra and dec where the input has them. That is the
+    main band alone; `--band all` or `--band g,r` writes more, and a column of bands.
     """
     from starsieve.cli.console import log, start
 
@@ -73,7 +74,7 @@ def command(
             "Leave them out, or add --as table."
         )
     counts: Counter[str] = Counter()
-    write_frames(_long_frames(source.batches(), counts), output)
+    write_frames(_long_frames(source.batches(), request, counts), output)
     log.info(f"Wrote {counts['points']:,} points of {counts['stars']:,} stars to {output}.")
     if counts["empty"]:
         log.warning(f"Stars without a usable point have no row: {counts['empty']:,}.")
@@ -81,20 +82,43 @@ def command(
         raise Exit(1)
 
 
-def _long_frames(batches: Iterable[LightCurves], counts: Counter[str]) -> Iterator[pl.DataFrame]:
+def _long_frames(
+    batches: Iterable[LightCurves], request: Request, counts: Counter[str]
+) -> Iterator[pl.DataFrame]:
+    """The first batch decides whether there are positions, as a table has one set of columns."""
+    from starsieve.cli.console import log, progress
+
+    has_bands = request.band is not None and len(request.bands) != 1
+    has_positions = None
+    with progress("Converting") as advance:
+        for curves in batches:
+            has_positions = curves.has_positions if has_positions is None else has_positions
+            frame = _long_frame(curves, has_bands)
+            n_filled = int(((curves.all_bands if has_bands else curves).n_points > 0).sum())
+            counts.update(points=len(frame), stars=n_filled, empty=len(curves) - n_filled)
+            counts.update(positions_lost=curves.has_positions and not has_positions)
+            unwanted = [] if has_positions else ["ra", "dec"]
+            yield frame.drop(
+                unwanted if request.match or request.one_star else [*unwanted, "joined"]
+            )
+            advance(len(curves))
+    if counts["positions_lost"]:
+        log.warning("Positions are left out, as the first files have none. Name the others first.")
+    if not counts["points"]:
+        cause = f" {curves.ids[0]}: {curves.status[0]}" if len(curves) else ""
+        raise StarsieveError(f"The input holds no usable point.{cause}")
+
+
+def _long_frame(curves: LightCurves, has_bands: bool) -> pl.DataFrame:
     import numpy as np
     import polars as pl
 
-    from starsieve.cli.console import progress
-
-    with progress("Converting") as advance:
-        for curves in batches:
-            stars = np.repeat(np.arange(len(curves)), curves.n_points)
-            n_filled = int(np.count_nonzero(curves.n_points))
-            counts.update(points=len(stars), stars=n_filled, empty=len(curves) - n_filled)
-            ids = pl.Series(curves.ids, dtype=pl.String).gather(stars)
-            cells = {"id": ids, "time": curves.time, "mag": curves.value, "mag_err": curves.error}
-            yield pl.DataFrame(cells, nan_to_null=True)
-            advance(len(curves))
-    if not counts["points"]:
-        raise StarsieveError("The input holds no usable point. Check the files, or add --columns.")
+    points = curves.all_bands if has_bands else curves
+    stars = np.repeat(np.arange(len(curves)), points.n_points)
+    cells = {"time": points.time, "mag": points.value, "mag_err": points.error}
+    frame = pl.DataFrame({"id": pl.Series(curves.ids, dtype=str)[stars], **cells}, nan_to_null=True)
+    if has_bands:
+        names, first = curves.band_table()
+        frame = frame.with_columns(band=names[first[stars] + curves.all_bands.band])
+    facts = {"ra": curves.ra, "dec": curves.dec, "joined": pl.Series(curves.joined, dtype=str)}
+    return frame.hstack(pl.DataFrame(facts, nan_to_null=True)[stars])
