@@ -88,7 +88,9 @@ def main():
         peer = least_time(lambda: [np.loadtxt(path) for path in paths])
         times = {"np.loadtxt, bare numbers": peer}
         times |= {name: least_time(lambda at=at: read_curves(at)) for name, at in folders.items()}
-    rows = [[name, f"{t / n_files * 1e6:.0f}", f"{peer / t:.2f} times"] for name, t in times.items()]
+    rows = [
+        [name, f"{t / n_files * 1e6:.0f}", f"{peer / t:.2f} times"] for name, t in times.items()
+    ]
     print_table([f"{n_files:,} files", "µs a file", "speed"], rows)
 
 

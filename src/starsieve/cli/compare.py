@@ -15,7 +15,6 @@ from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
     from starsieve.cli.inputs import Labelled
-    from starsieve.curves import Request
     from starsieve.model import Recipe
     from starsieve.model.training.examples import Examples
 
@@ -80,6 +79,7 @@ def command(
 
     from starsieve.cli.inputs import Labelled
     from starsieve.cli.standings import print_comparison
+    from starsieve.curves import Request
     from starsieve.evaluation.experiment import Experiment
     from starsieve.files.frames import check_suffix, write_frame
     from starsieve.model import Recipe

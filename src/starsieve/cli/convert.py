@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from starsieve.cli import options
+from starsieve.cli import options, recipe
 from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def command(
     output: Output,
     labels: options.Labels = None,
     label_column: options.LabelColumn = None,
-    transform: options.Transform = None,
+    transform: recipe.Transform = None,
     as_: options.As = None,
     band: options.Band = None,
     columns: options.Columns = None,
@@ -116,9 +116,15 @@ def _long_frame(curves: LightCurves, has_bands: bool) -> pl.DataFrame:
     points = curves.all_bands if has_bands else curves
     stars = np.repeat(np.arange(len(curves)), points.n_points)
     cells = {"time": points.time, "mag": points.value, "mag_err": points.error}
-    frame = pl.DataFrame({"id": pl.Series(curves.ids, dtype=str)[stars], **cells}, nan_to_null=True)
+    frame = pl.DataFrame(
+        {"id": pl.Series(curves.ids, dtype=pl.String)[stars], **cells}, nan_to_null=True
+    )
     if has_bands:
         names, first = curves.band_table()
         frame = frame.with_columns(band=names[first[stars] + curves.all_bands.band])
-    facts = {"ra": curves.ra, "dec": curves.dec, "joined": pl.Series(curves.joined, dtype=str)}
+    facts = {
+        "ra": curves.ra,
+        "dec": curves.dec,
+        "joined": pl.Series(curves.joined, dtype=pl.String),
+    }
     return frame.hstack(pl.DataFrame(facts, nan_to_null=True)[stars])

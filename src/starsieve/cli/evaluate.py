@@ -15,7 +15,6 @@ from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
     from starsieve.cli.inputs import Labelled
-    from starsieve.curves import Request
     from starsieve.evaluation import Evaluation
     from starsieve.model import Model
 
@@ -73,6 +72,7 @@ def command(
 
     from starsieve.cli.inputs import Labelled
     from starsieve.cli.scores import print_evaluation
+    from starsieve.curves import Request
     from starsieve.evaluation.crossval import cross_validate
     from starsieve.files.frames import check_suffix, write_frame
     from starsieve.model import Recipe, load_model

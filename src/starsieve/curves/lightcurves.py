@@ -17,8 +17,10 @@ from starsieve.curves.units import with_units
 from starsieve.errors import StarsieveError, some_of
 
 
-class NoSuchStar(StarsieveError, LookupError):
+class NoSuchStar(StarsieveError, KeyError):
     """No star has the id that was asked for."""
+
+    __str__ = StarsieveError.__str__  # KeyError would put the message in quotes
 
 
 def _note(name: str, meaning: str) -> Any:

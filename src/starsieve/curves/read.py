@@ -68,7 +68,24 @@ def iter_curves(
     one_star: bool = False,
     reference_mag: float | None = None,
 ) -> Iterator[LightCurves]:
-    """Like `read_curves` on files, in batches of whole stars that keep memory flat."""
+    """Like `read_curves` on files, in batches of whole stars that keep memory flat.
+
+    Parameters
+    ----------
+    inputs, band, columns, match, one_star, reference_mag
+        As for `read_curves`.
+
+    Yields
+    ------
+    LightCurves
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> np.savetxt("star.dat", [[1.0, 15.1], [2.0, 15.3]])
+    >>> [batch.ids for batch in iter_curves("star.dat")]
+    [['star']]
+    """
     request = Request.parse(band, columns, match, one_star, reference_mag)
     return _summed_up(thread_imap(Partition.read, plan(list_files(inputs), request)))
 

@@ -13,7 +13,13 @@ from starsieve.errors import StarsieveError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Star:
-    """What `curves[0]` and `curves["id"]` give. `ra` and `dec` are in degrees, NaN if unknown.
+    """What `curves[0]` and `curves["id"]` give.
+
+    Attributes
+    ----------
+    id, status : str
+    ra, dec : float
+        In degrees, NaN if unknown.
 
     Examples
     --------

@@ -46,15 +46,15 @@ class Run:
     def stream(self, advance: Advance) -> Iterator[pl.DataFrame]:
         """Do all the work, then give the results: only the last may show what columns there are."""
         with closing(Spill()) as held:
-            schemas = []
+            schemas, places = [], []
             for result in self._results(Job(*pair) for pair in enumerate(self._plan())):
                 self.tally.add(result.summary)
                 advance(len(result.frame))
-                held.add("frames", result.frame)
+                places.append(held.add(result.frame))
                 schemas += [result.frame.schema] if result.frame.schema not in schemas else []
             self.tally.check_usable()
             schema = common_schema(schemas)
-            yield from (conformed(frame, schema) for frame in held.take("frames"))
+            yield from (conformed(held.get(place), schema) for place in places)
 
     @contextmanager
     def saved(

@@ -76,8 +76,8 @@ def _rank(request: Request) -> pl.Expr:
     if request.bands:
         ranks = [pl.when((_BAND == "").all().over("star")).then(0)]
         for rank, name in enumerate(request.bands):
-            alike = (_BAND.str.to_lowercase() == name.lower()) & ~(name == _BAND).any().over("star")
-            ranks.append(pl.when((name == _BAND) | alike).then(rank))
+            alike = (_BAND.str.to_lowercase() == name.lower()) & ~_BAND.eq(name).any().over("star")
+            ranks.append(pl.when(_BAND.eq(name) | alike).then(rank))
         return pl.coalesce(ranks)
     has_own_file = pl.col("scope").str.ends_with("/")
     usual = pl.when(has_own_file).then(pl.lit(_OGLE_BAND)).otherwise("usual_band")

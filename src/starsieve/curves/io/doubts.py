@@ -36,8 +36,8 @@ def unknown_ids(table: RawTable, band: BandColumns) -> str | None:
             or words.str.contains(r"^-?\d*\.\d+$").any()
         ):
             continue
-        curves = points.with_columns(code=codes).drop_nulls().group_by("band", "code")
-        curves = curves.agg(pl.len(), time.min(), value.median(), end=time.max(), sd=value.std())
+        groups = points.with_columns(code=codes).drop_nulls().group_by("band", "code")
+        curves = groups.agg(pl.len(), time.min(), value.median(), end=time.max(), sd=value.std())
         signs = (
             curves.filter(pl.col("len") >= _LEAST_POINTS)
             .sort("time")

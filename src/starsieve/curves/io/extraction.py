@@ -97,7 +97,7 @@ def _describe(
     """What holds for each run, given its file, its first row and its file's typical time."""
 
     def label(column: str | None, otherwise: str | None, names: dict[str, str]) -> pl.Series:
-        words, codes = rows.labels[column] if column else (pl.Series([None], dtype=str), None)
+        words, codes = rows.labels[column] if column else (pl.Series([None], dtype=pl.String), None)
         for pattern, name in names.items():
             words = words.str.replace(f"^(?:{pattern})$", name)
         words = words.fill_null(otherwise) if otherwise else words

@@ -97,8 +97,8 @@ class Points:
         order = np.argsort(numbers, kind="stable")
         ordered = self.take(order)
         found, starts = np.unique(numbers[order], return_index=True)
-        offsets, starts = ordered.offsets, [*starts.tolist(), len(order)]
-        for number, start, stop in zip(found.tolist(), starts, starts[1:], strict=False):
+        offsets, edges = ordered.offsets, [*starts.tolist(), len(order)]
+        for number, start, stop in zip(found.tolist(), edges, edges[1:], strict=False):
             columns = [column[offsets[start] : offsets[stop]] for column in ordered.columns]
             yield number, Points(ordered.runs[start:stop], columns)
 

@@ -42,7 +42,23 @@ class TextFile(NamedTuple):
 
 
 def looks_like_curves(source: Source, columns: Columns = None) -> bool:
-    """Does the start of this file hold light curves, as opposed to a table of features?"""
+    """Does the start of this file hold light curves, as opposed to a table of features?
+
+    Parameters
+    ----------
+    source : Source
+    columns : str or dict, optional
+        As for `read_curves`.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> looks_like_curves(Source("star.csv", data=b"mjd,mag\\n58000.1,15.2\\n"))
+    True
+    """
     request = Request.parse(None, columns)
     try:
         with parquet.damage_explained():

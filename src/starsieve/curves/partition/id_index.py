@@ -35,7 +35,7 @@ class IdIndex:
     def share_out(self, points: int, longest: int) -> None:
         """Number partitions of about `points` points, in the order in which stars first occur."""
         stars, self._counts = self._merged(), []
-        leaders = np.arange(len(stars)) * (not self._request.one_star)
+        leaders: Integers = np.arange(len(stars)) * (not self._request.one_star)
         if self._request.match and not self._request.one_star:
             vectors = stars["x", "y", "z"].to_numpy()
             matching.check_positions(bool(vectors.any()))

@@ -33,14 +33,14 @@ def plan(files: Iterable[File], request: Request, points: int = POINTS) -> Itera
     """
     group: list[Item] = []
     skipped: list[str] = []
-    size, is_first, last = 0, True, None
+    size, is_first, last = 0, True, ""
     with closing(Pool(request, points)) as pool:
         for source in by_star(files, (*request.bands, "I")[0]):
-            if size >= points and origin_of(source.name)[1:3] != origin_of(last.name)[1:3]:
+            if size >= points and origin_of(source.name)[1:3] != origin_of(last)[1:3]:
                 if own := _less_stated(group, pool, request):
                     yield Partition(own, request)
                 group, size, is_first = [], 0, False
-            item, last = _item(source, request, pool, skipped), source
+            item, last = _item(source, request, pool, skipped), source.name
             if isinstance(item, TextFile):
                 width = min(max(len(item.layout.names), 3), _MOST_CELLS)
                 size += item.source.size // (_BYTES_A_CELL * width) + _POINTS_A_FILE_COSTS

@@ -95,11 +95,11 @@ class TextRows:
         self, numbers: list[str], labels: list[str], id: str | None
     ) -> tuple[Cells, pl.Series]:
         separator, names, point, *_, is_ragged = self.layout
-        places = [names.index(name) for name in (*numbers, *labels)]
-        if len(set(places)) < len(places):
+        wanted = [names.index(name) for name in (*numbers, *labels)]
+        if len(set(wanted)) < len(wanted):
             raise StarsieveError("a column has two roles. Give each its own with `columns=`.")
-        slots = np.full(max(places) + 1, -1)
-        slots[places] = np.arange(len(places))
+        slots = np.full(max(wanted) + 1, -1)
+        slots[wanted] = np.arange(len(wanted))
         least, most = (14, 2**31) if is_ragged else (len(names), len(names))
         dialect = Dialect(ord(separator), ord(point), least, most, id == names[0])
         cells = tokenize(self.text, self.offsets[1:], dialect, slots, len(numbers))

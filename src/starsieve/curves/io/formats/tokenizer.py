@@ -217,7 +217,7 @@ def _code(
     for shift in range(0, last, 8):
         is_same = is_same and eights[np.uint64(other + shift)] == eights[np.uint64(start + shift)]
     if is_same:
-        return np.int64(code)
+        return recent[np.uint64(slot), place]
     words[new, 0], words[new, 1], recent[slot, place] = start, stop, new
     return new
 

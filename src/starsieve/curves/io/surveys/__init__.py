@@ -1,6 +1,7 @@
 """Recognise a table's survey from its content, and apply the user's choice of columns."""
 
 from dataclasses import replace
+from typing import Any
 
 from starsieve.curves.io.band_columns import BandColumns
 from starsieve.curves.io.raw_table import RawTable
@@ -57,11 +58,9 @@ def _of_value(
     own = columns_with(table, time, value, is_flux)
     if len(bands) != 1:
         return own
-    shared = ("id", "band", "band_name", "band_names", "star", "rules", "by_amateurs")
-    return replace(own, **{name: getattr(bands[0], name) for name in (*shared, *_OF_TIME)})
-
-
-_OF_TIME = ("time", "time_zero", "time_system")
+    shared = ["id", "band", "band_name", "band_names", "star", "rules", "by_amateurs"]
+    shared += ["time", "time_zero", "time_system"]
+    return replace(own, **{name: getattr(bands[0], name) for name in shared})
 
 
 def _with_choices(band: BandColumns, chosen: dict[str, str | None]) -> BandColumns:
@@ -69,9 +68,8 @@ def _with_choices(band: BandColumns, chosen: dict[str, str | None]) -> BandColum
         band = replace(band, time=time, time_zero=float("nan"), time_system="")
     if "err" in chosen and chosen["err"] != band.error:
         band = replace(band, error=chosen["err"], error_over=None)
-    if "id" in chosen:
-        band = replace(band, star=None)
-    band = replace(
-        band, **{r: chosen[r] for r in chosen.keys() & {"id", "band", "camera", "ra", "dec"}}
-    )  # type: ignore[arg-type]
+    columns: Any = {
+        role: chosen[role] for role in {"id", "band", "camera", "ra", "dec"} & {*chosen}
+    }
+    band = replace(band, star=None if "id" in chosen else band.star, **columns)
     return replace(band, error=None) if band.error in (band.time, band.value) else band

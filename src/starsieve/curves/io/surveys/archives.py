@@ -42,7 +42,9 @@ def eros2(table: RawTable) -> list[BandColumns]:
         return []
     return [
         BandColumns(
-            *(table.keys[key] for key in ("date", f"mag{band}", f"ermag{band}")),  # type: ignore[arg-type]
+            table.keys["date"],
+            table.keys[f"mag{band}"],
+            table.keys[f"ermag{band}"],
             band_name=band.upper(),
             rules=(Rule(f"ermag{band}", lambda error: error >= 9.99, PLACEHOLDER),),
         )
