@@ -1,16 +1,16 @@
 """What every classifier shares: checked input, priors, costs, and a predictor at the end."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from starsieve.arrays import Array, Floats
 from starsieve.classifiers import inputs
+from starsieve.classifiers.parameters import CheckedParameters
 from starsieve.classifiers.training import TrainingData
 from starsieve.errors import StarsieveError, some_of
 from starsieve.predictors import Predictor
@@ -21,7 +21,7 @@ from starsieve.predictors.decision import decide
 __all__ = ["Classifier", "TrainingData"]
 
 
-class Classifier(ClassifierMixin, BaseEstimator, ABC):
+class Classifier(CheckedParameters, ClassifierMixin, BaseEstimator, ABC):
     """A scikit-learn classifier whose `fit` ends in `predictor_`.
 
     A subclass writes `_learn`, and takes these parameters besides its own.
@@ -51,10 +51,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             n_classes=len(self.classes_),
             weights=_sample_weights(sample_weight, n_rows),
             priors=self._prior_shares(),
-            groups=None if groups is None else _by_row(groups, "groups", n_rows),
+            groups=None if groups is None else inputs.by_row(groups, "groups", n_rows),
             scored=np.ones(n_rows, bool)
             if scored is None
-            else _by_row(scored, "scored", n_rows) > 0,
+            else inputs.by_row(scored, "scored", n_rows) > 0,
             n_levels=n_levels,
         )
         self.predictor_ = self.learn(data)
@@ -89,39 +89,6 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         tags.input_tags.sparse = True
         return tags
 
-    def _seed(self) -> int:
-        """`random_state` as a number, whichever of scikit-learn's forms it has."""
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state) % 2**32
-        return int(check_random_state(self.random_state).randint(2**31))
-
-    def _number(self, name: str, low: float, high: float = np.inf, above: bool = False) -> float:
-        """The parameter `name`, checked to be from `low` (or `above` it) to `high`."""
-        value: Any = getattr(self, name)
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if not (is_number and low <= value <= high and value < np.inf) or (above and value == low):
-            floor = f"above {low:g}" if above else f"of at least {low:g}"
-            ceiling = f" and at most {high:g}" if high < np.inf else ""
-            raise self._wrong(name, f"a number {floor}{ceiling}")
-        return float(value)
-
-    def _count(self, name: str, low: int = 1) -> int:
-        """The parameter `name`, checked to be a whole number of at least `low`."""
-        value: Any = getattr(self, name)
-        if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < low:
-            raise self._wrong(name, f"a whole number of at least {low}")
-        return int(value)
-
-    def _choice(self, name: str, choices: Any) -> Any:
-        """The parameter `name`, checked to be one of `choices`."""
-        if getattr(self, name) not in tuple(choices):
-            raise self._wrong(name, f"one of {some_of(choices, 20)}")
-        return getattr(self, name)
-
-    def _wrong(self, name: str, wanted: str) -> StarsieveError:
-        given = getattr(self, name)
-        return StarsieveError(f"{type(self).__name__}: {name} must be {wanted}, not {given!r}.")
-
     def _prior_shares(self) -> Floats | None:
         n_classes = len(self.classes_)
         if isinstance(self.priors, str):
@@ -143,17 +110,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             )
 
 
-def _by_row(values: Any, name: str, n_rows: int) -> Array:
-    array = np.asarray(values)
-    if array.shape != (n_rows,):
-        raise StarsieveError(f"{name} has shape {array.shape}, but there are {n_rows:,} rows.")
-    return array
-
-
 def _sample_weights(given: Any, n_rows: int) -> Floats:
     if given is None:
         return np.ones(n_rows)
-    weights = _by_row(given, "sample_weight", n_rows).astype(float)
+    weights = inputs.by_row(given, "sample_weight", n_rows).astype(float)
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise StarsieveError("sample_weight must hold finite numbers that are not negative.")
     if not weights.any():

@@ -49,12 +49,28 @@ def class_codes(y: Any, n_rows: int) -> tuple[Array, Integers]:
     """Return the sorted classes, and each row's position among them."""
     if y is None:
         raise StarsieveError("This estimator requires y to be passed, but the target y is None.")
-    labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+    labels = y
+    if not (_is_array(y, 1) and y.dtype.kind in "biuU"):
+        labels = check_array(
+            column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y"
+        )
     if len(labels) != n_rows:
         raise StarsieveError(f"There are {n_rows:,} rows but {len(labels):,} labels.")
     if labels.dtype.kind in "fO":
         check_classification_targets(labels)
     return np.unique(labels, return_inverse=True)
+
+
+def by_row(values: Any, name: str, n_rows: int) -> Array:
+    array = np.asarray(values)
+    if array.shape != (n_rows,):
+        raise StarsieveError(f"{name} has shape {array.shape}, but there are {n_rows:,} rows.")
+    return array
+
+
+def _is_array(values: Any, ndim: int) -> bool:
+    """Such an array needs none of scikit-learn's checks, which take longer than a quick fit."""
+    return type(values) is np.ndarray and values.ndim == ndim and values.size > 0
 
 
 def _is_frame(X: Any) -> bool:
@@ -93,7 +109,8 @@ def _as_matrix(X: Any, levels: dict[int, list[str]], dtype: Any) -> Matrix:
     if levels:
         columns = enumerate(_frame_columns(X))
         X = np.column_stack([_as_numbers(column, levels.get(at)) for at, column in columns])
-    X = check_array(X, accept_sparse="csr", dtype=dtype, ensure_all_finite=False, input_name="X")
+    if not (_is_array(X, 2) and X.dtype == np.float64):
+        X = check_array(X, "csr", dtype=dtype, ensure_all_finite=False, input_name="X")
     if sparse.issparse(X):
         X = sparse.csr_array(X)
         if not X.has_canonical_format:

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from starsieve.arrays import Array, Floats, Integers
+from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.compiled import inlined, kernel
 from starsieve.information.planes import Planes, RowBits, offsets
 from starsieve.parallel import blocks, thread_map
@@ -86,14 +86,26 @@ class Counter:
         thread_map(count, blocks(len(columns), size), self._n_jobs)
         return h_xz, h_xzy
 
-    def conditional_minima(self, depth: int) -> tuple[Integers, Floats]:
-        """Pick `depth` varying columns, each of the largest min(I(X;Y), I(X;Y|Z) for Z picked)."""
-        depth = min(depth, len(self.varying))
+    def uncertainties_sharing_missing(self, columns: Integers, z: int) -> Floats:
+        """SU(X,Z) for each varying X of `columns`, with missing cells shared among the levels."""
+        h_x, has_missing = self.h_x, self._planes.has_missing
+        uncertainties = 2 - 2 * self.joint_entropies(columns, z)[0] / (h_x[columns] + h_x[z])
+        if (gappy := has_missing[columns] | has_missing[z]).any():
+            uncertainties[gappy] = _shared_uncertainties(
+                self._packed, has_missing, columns[gappy], z, self._scratch_table()
+            )
+        return uncertainties
+
+    def conditional_minima(self, columns: Integers, depth: int) -> tuple[Integers, Floats, int]:
+        """Pick `depth` of the varying `columns`, each of the largest min(I(X;Y), I(X;Y|Z picked)).
+
+        The earlier wins a tie. Returns the picks, their scores, and how many tied with the last.
+        """
         picks, scores = np.empty(depth, np.int64), np.empty(depth)
-        bounds, table = self.relevance[self.varying], self._scratch_table()
+        bounds, table = self.relevance[columns], self._scratch_table()
         h_y_given = self.h_xy - self.h_x
-        _conditional_minima(self._packed, self.varying, bounds, h_y_given, table, picks, scores)
-        return picks, without_noise(scores)
+        n_tied = _conditional_minima(self._packed, columns, bounds, h_y_given, table, picks, scores)
+        return picks, without_noise(scores), n_tied
 
     def _scratch_table(self) -> Integers:
         side = int(self._planes.n_planes.max()) + 1
@@ -199,18 +211,64 @@ def _conditional_minima(
     table: Integers,
     picks: Integers,
     scores: Floats,
-) -> None:
+) -> int:
     """A minimum only falls, so a column is updated only while it could still be the best."""
-    n_seen = np.zeros(len(columns), np.int64)
+    n_seen, n_tied = np.zeros(len(columns), np.int64), 0
     for n_picked in range(len(picks)):
-        best, best_score = 0, -1.0
+        best, best_score, is_last = 0, -1.0, n_picked == len(picks) - 1
         for at in range(len(columns)):
-            while bounds[at] > best_score + TIE and n_seen[at] < n_picked:
+            # The last round also counts ties, unless they are at zero, where every bound ends.
+            least = best_score + (-TIE if is_last and best_score > TIE else TIE)
+            while bounds[at] > least and n_seen[at] < n_picked:
                 z = picks[n_seen[at]]
                 h_xz, h_xzy = _joint_entropy(packed, columns[at], z, table)
                 bounds[at] = min(bounds[at], h_y_given[z] + h_xz - h_xzy)
                 n_seen[at] += 1
             if bounds[at] > best_score + TIE:
-                best, best_score = at, bounds[at]
+                best, best_score, n_tied = at, bounds[at], 0
+            elif bounds[at] > best_score - TIE:
+                n_tied += 1
         picks[n_picked], scores[n_picked] = columns[best], best_score
         bounds[best] = -np.inf
+    return n_tied
+
+
+@kernel
+def _shared_uncertainties(
+    packed: _Packed, has_missing: Mask, columns: Integers, z: int, table: Integers
+) -> Floats:
+    """As in Weka's CFS, a missing cell goes to the levels by size, and two to the pairs."""
+    uncertainties = np.zeros(len(columns))
+    n_rows = len(packed.n_log_n) - 1
+    for at, x in enumerate(columns):
+        _joint_entropy(packed, x, z, table)
+        nx, nz = (
+            np.int64(packed.starts[x + 1] - packed.starts[x]),
+            np.int64(packed.starts[z + 1] - packed.starts[z]),
+        )
+        # Move each column's missing cells, its last plane or else none, behind its levels.
+        counts = np.zeros((nx + 2, nz + 2))
+        for i in range(nx + 1):
+            for j in range(nz + 1):
+                row = nx + 1 if has_missing[x] and i == nx - 1 else i
+                counts[row, nz + 1 if has_missing[z] and j == nz - 1 else j] = table[i, j]
+        x_sizes, z_sizes = counts[:-1].sum(axis=1), counts[:, :-1].sum(axis=0)
+        n_x, n_z, n_both = x_sizes.sum(), z_sizes.sum(), counts[:-1, :-1].sum()
+        if not n_both:
+            continue
+        h_xz, x_shares, z_shares = 0.0, np.zeros(nx + 1), np.zeros(nz + 1)
+        for i in range(nx + 1):
+            for j in range(nz + 1):
+                count = counts[i, j] * (1 + counts[-1, -1] / n_both)
+                count += x_sizes[i] / n_x * counts[-1, j] + z_sizes[j] / n_z * counts[i, -1]
+                x_shares[i] += count / n_rows
+                z_shares[j] += count / n_rows
+                h_xz += _surprise(count / n_rows)
+        h_apart = sum([_surprise(share) for share in np.append(x_shares, z_shares)])
+        uncertainties[at] = 2 - 2 * h_xz / h_apart if h_apart > TIE else 0.0
+    return uncertainties
+
+
+@inlined
+def _surprise(share: float) -> float:
+    return -share * np.log2(share) if share > 0 else 0.0

@@ -2,96 +2,127 @@
 
 import logging
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from starsieve.arrays import Floats, Integers, Mask, Matrix
+from starsieve.arrays import Integers, Mask
 from starsieve.classifiers import inputs
+from starsieve.classifiers.parameters import CheckedParameters
 from starsieve.errors import StarsieveError
-from starsieve.information import TIE
-from starsieve.selection.cut import Amount, count_to_keep, cut_ranking, share_of_mass
+from starsieve.selection.cut import (
+    DEFAULT_KEEP,
+    Amount,
+    count_to_keep,
+    cut_ranking,
+    is_auto,
+    share_of_mass,
+)
+from starsieve.selection.examples import Examples, group_codes
+from starsieve.selection.panel_size import score_panels
+from starsieve.selection.ranking import Ranking
 
 log = logging.getLogger(__name__)
 
 _MOST_NUMBERED_CLASSES = 100
 
 
-class Examples(NamedTuple):
-    X: Matrix
-    y: Integers  # class codes
-    n_levels: Integers  # by column; zero if it is numeric
-    groups: Any
-
-
-class Ranking(NamedTuple):
-    columns: Integers
-    scores: Floats
-
-    @classmethod
-    def by_score(cls, scores: Floats) -> "Ranking":
-        """All columns from the highest score down. Ties go to the lowest column."""
-        order = np.argsort(-scores, kind="stable")
-        tiers = np.cumsum(np.diff(scores[order], prepend=np.inf) < -TIE)
-        order = order[np.lexsort((order, tiers))]
-        return cls(order, scores[order])
-
-
-class Selector(SelectorMixin, BaseEstimator, ABC):
+class Selector(CheckedParameters, SelectorMixin, BaseEstimator, ABC):
     """A scikit-learn transformer that ranks the columns and keeps the top.
 
-    k: the columns to keep, as a count or as a share ("10%" or 0.1). None keeps the ranking as far
-        as its last score above zero.
-    mass: in place of `k`, keep the shortest top that holds this share of the summed score.
-    categorical_features: the nominal columns, as positions, names, a mask or `Table.nominal`.
-
-    After `fit`, `order_` holds the kept columns, best first, and `scores_` their scores.
-    `ranking_` and `ranking_scores_` go on past the cut, as far as the method ranked.
     `transform` returns the kept columns in the order that they have in `X`.
+
+    Parameters
+    ----------
+    k : int, float, str or None
+        The columns to keep: a count, a share ("10%" or 0.1), or "auto" for the fewest that
+        cross-validate within a standard error of the best. None keeps the ranking as far as its
+        last score above zero.
+    mass : float or str, optional
+        In place of `k`, keep the shortest top that holds this share of the summed score.
+    categorical_features : optional
+        The nominal columns, as positions, names, a mask or `Table.nominal`.
+
+    Attributes
+    ----------
+    order_, scores_ : ndarray
+        The kept columns, best first, and their scores.
+    ranking_, ranking_scores_ : ndarray
+        The same past the cut, as far as the method ranked.
+    n_tied_ : int
+        The columns that were left out, though they score as well as the last kept.
+    panel_scores_ : PanelScores
+        With `k="auto"`: the `sizes` tried, their `losses` and those `errors`.
     """
 
     k: Amount | None
     mass: Amount | None
     categorical_features: Any
+    # What `make_selector` keeps unless told. None is for a method that finds its own number.
+    usual_keep: ClassVar[int | None] = DEFAULT_KEEP
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rank the columns. Rows whose label is "" are left out."""
-        examples = self._examples(X, y, groups)
-        n_columns = examples.X.shape[1]
-        depth = None
-        if self.mass is not None:
-            share_of_mass(self.mass)
-        elif self.k is not None:
-            depth = count_to_keep(self.k, n_columns)
-            if depth > n_columns:
-                self._say_all_are_kept(depth, n_columns)
-        self.ranking_, self.ranking_scores_ = self._rank(examples, depth)
-        if depth is None and self.mass is None:
-            depth = int(np.flatnonzero(self.ranking_scores_ > 0).max(initial=0)) + 1
-        n_kept = cut_ranking(self.ranking_scores_, n_columns, depth, self.mass)
-        self.order_, self.scores_ = self.ranking_[:n_kept], self.ranking_scores_[:n_kept]
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, feature_names: Sequence[str] | None = None
+    ) -> Self:
+        """Rank the columns.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame
+            NaN is a missing cell.
+        y : array
+            The classes. Rows whose label is "" are left out.
+        groups : array, optional
+            Each row's patient, whom tests and inner folds treat as one unit.
+        feature_names : sequence of str, optional
+            They decide among exact copies of a column. A data frame brings its own.
+        """
+        examples = self.examples(X, y, groups, feature_names)
+        self.select(examples)
+        self._tell(examples)
         return self
 
-    @abstractmethod
-    def _rank(self, examples: Examples, depth: int | None) -> Ranking:
-        """Rank at least the first `depth` columns; with None, as many as the method can."""
+    def select(self, examples: Examples) -> Self:
+        """Like `fit`, on rows that are checked already, and without notices."""
+        keep = self._wanted()
+        if self.mass is not None:
+            share_of_mass(self.mass)
+            keep = None
+        elif is_auto(keep):
+            self.panel_scores_ = score_panels(examples, self._top, getattr(self, "n_jobs", None))
+            keep = self.panel_scores_.chosen
+        self._n_columns = examples.X.shape[1]
+        depth = None if keep is None else count_to_keep(keep, self._n_columns)
+        ranking = self._rank(examples, depth)
+        self.ranking_, self.ranking_scores_, self._n_found = ranking[:3]
+        if depth is None and self.mass is None:
+            depth = ranking.n_found or int(np.flatnonzero(ranking.scores > 0).max(initial=0)) + 1
+        self.order_ = self.cut(depth, self.mass)
+        self.scores_ = self.ranking_scores_[: len(self.order_)]
+        self.n_tied_ = ranking.tied_beyond(len(self.order_))
+        return self
 
-    def _say_all_are_kept(self, wanted: int, n_columns: int) -> None:
-        log.warning(
-            f"Keeping all columns: {wanted:,} are wanted, and the table has only {n_columns:,}."
-        )
+    def cut(self, keep: Amount | None = None, mass: Amount | None = None) -> Integers:
+        """The columns that another cut of the same ranking keeps. There may be none."""
+        found = self.ranking_scores_[: self._n_found]
+        return self.ranking_[: cut_ranking(found, self._n_columns, keep, mass) if len(found) else 0]
 
-    def _examples(self, X: Any, y: Any, groups: Any) -> Examples:
+    def examples(
+        self, X: Any, y: Any, groups: Any = None, feature_names: Sequence[str] | None = None
+    ) -> Examples:
+        """Check the arguments of `fit`."""
         X, n_levels = inputs.training_matrix(self, X, self.categorical_features, dtype="numeric")
         classes, codes = inputs.class_codes(y, X.shape[0])
+        groups = None if groups is None else inputs.by_row(groups, "groups", X.shape[0])
         if classes.dtype.kind in "OU" and classes[0] == "":
             labelled = codes > 0
             X, classes, codes = X[labelled], classes[1:], codes[labelled] - 1
-            groups = None if groups is None else np.asarray(groups)[labelled]
+            groups = None if groups is None else groups[labelled]
         if len(classes) < 2:
             found = f"only one class, {classes[0]}" if len(classes) else "no class"
             raise StarsieveError(f"The labels hold {found}. Selection needs two or more.")
@@ -100,9 +131,36 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
                 f"y holds {len(classes):,} different numbers, so it is a measurement, not "
                 "classes. Cut it into a few classes, or pass the labels as text."
             )
-        if groups is not None and len(np.unique(groups)) == len(codes):
-            groups = None
-        return Examples(X, codes, n_levels, groups)
+        self.classes_ = classes
+        names = getattr(self, "feature_names_in_", None) if feature_names is None else feature_names
+        return Examples(
+            X,
+            codes,
+            n_levels,
+            None if groups is None else group_codes(groups),
+            None if names is None else np.asarray(names, str),
+        )
+
+    @abstractmethod
+    def _rank(self, examples: Examples, depth: int | None) -> Ranking:
+        """Rank at least the first `depth` columns; with None, as many as the method can."""
+
+    def _wanted(self) -> Amount | None:
+        return self.k
+
+    def _tell(self, examples: Examples) -> None:
+        """Log what the user should know of a fit. Without counts, so that folds say it once."""
+        if self.mass is None and (keep := self._wanted()) is not None and not is_auto(keep):
+            wanted, n_columns = count_to_keep(keep, self._n_columns), self._n_columns
+            if wanted > n_columns == len(self.order_):
+                log.warning(
+                    f"Keeping all columns: {wanted:,} are wanted, and the table has only "
+                    f"{n_columns:,}."
+                )
+
+    def _top(self, examples: Examples, depth: int) -> Integers:
+        fitted = clone(self).set_params(k=depth).select(examples)
+        return fitted.order_ if len(fitted.order_) else fitted.ranking_[:1]
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self, "order_")

@@ -1,8 +1,8 @@
 """Conditional mutual information maximisation."""
 
 from starsieve.information import Counter
-from starsieve.selection.base import Ranking
 from starsieve.selection.counted import CountingSelector, greedy_depth, then_constants
+from starsieve.selection.ranking import Precedence, Ranking
 
 
 class CMIM(CountingSelector):
@@ -12,5 +12,7 @@ class CMIM(CountingSelector):
     the parameters.
     """
 
-    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
-        return then_constants(counter, *counter.conditional_minima(greedy_depth(counter, depth)))
+    def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:
+        columns, depth = precedence(counter.varying), greedy_depth(counter, depth)
+        picks, scores, n_tied = counter.conditional_minima(columns, depth)
+        return then_constants(counter, precedence, Ranking(picks, scores, n_tied=n_tied))

@@ -3,6 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,8 +12,11 @@ import numpy as np
 from starsieve.arrays import Floats, Integers
 from starsieve.errors import StarsieveError
 from starsieve.information import DISCRETIZERS, TIE, Counter, discretize, without_noise
-from starsieve.selection.base import Examples, Ranking, Selector
+from starsieve.selection.base import Selector
 from starsieve.selection.cut import DEFAULT_KEEP, Amount
+from starsieve.selection.examples import Examples
+from starsieve.selection.ranking import Precedence, Ranking
+from starsieve.selection.ties import by_precedence
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +27,22 @@ _LEAST_DEPTH = 256
 
 
 class CountingSelector(Selector):
-    """A selector that scores in bits. After `fit`, `bins_.cuts_of(column)` gives the cuts.
+    """A selector that bins numeric columns, and scores in bits.
 
-    discretizer: how numeric columns with more than two values are binned: "mdl", "equal-width",
-        "equal-frequency", "median", or None if their values are categories already.
-    n_bins: the bins of "equal-width" and "equal-frequency".
+    Parameters
+    ----------
+    k, mass, categorical_features
+        See `Selector`.
+    discretizer : {"mdl", "equal-width", "equal-frequency", "median", None}
+        How numeric columns with more than two values are binned; None if they are categories.
+    n_bins : int
+        The bins of "equal-width" and "equal-frequency".
+    n_jobs : int, optional
+
+    Attributes
+    ----------
+    bins_ : Bins
+        `bins_.cuts_of(column)` gives a column's cuts.
     """
 
     def __init__(
@@ -48,16 +63,19 @@ class CountingSelector(Selector):
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking: ...
+    def _rank_counted(
+        self, counter: Counter, precedence: Precedence, depth: int | None
+    ) -> Ranking: ...
 
     def _rank(self, examples: Examples, depth: int | None) -> Ranking:
         self._check_binning()
-        X, y, n_levels, _ = examples
+        X, y, n_levels = examples[:3]
         counter, self.bins_ = discretize(
             X, y, n_levels > 0, self.discretizer, int(self.n_bins), self.n_jobs
         )
-        self._tell_of_binning()
-        return self._rank_counted(counter, depth)
+        # A table of categories keeps its own order in ties, as in praznik.
+        precedence = partial(by_precedence, examples) if self.bins_.is_binned.any() else np.sort
+        return self._rank_counted(counter, precedence, depth)
 
     def _check_binning(self) -> None:
         if self.discretizer not in tuple(DISCRETIZERS):
@@ -70,8 +88,8 @@ class CountingSelector(Selector):
                 f"n_bins must be a whole number from 2 to {_MOST_BINS}, not {self.n_bins!r}."
             )
 
-    def _tell_of_binning(self) -> None:
-        """The wording holds no counts, so that the folds of an evaluation say it once."""
+    def _tell(self, examples: Examples) -> None:
+        super()._tell(examples)
         n_binned = self.bins_.is_binned.sum()
         if n_binned:
             how = {"mdl": "by Fayyad and Irani's MDL rule", "median": "at their median"}.get(
@@ -81,7 +99,7 @@ class CountingSelector(Selector):
         if n_binned and self.bins_.n_uncut == n_binned:
             log.warning(
                 "MDL left no numeric column with a cut: none tells the classes apart by itself, "
-                "so all score 0 and their order means nothing. Try the discretizer "
+                "so all score 0. Try the discretizer "
                 "equal-frequency or median, or a forest selector."
             )
 
@@ -102,6 +120,7 @@ def greedy_depth(counter: Counter, depth: int | None) -> int:
 
 def pick_greedily(
     counter: Counter,
+    precedence: Precedence,
     depth: int | None,
     term: Callable[[Integers, int], Floats],
     score: Callable[[Integers, Floats, int], Floats],
@@ -110,22 +129,25 @@ def pick_greedily(
 
     `sums` adds up `term(columns, z)` over the columns z that are picked already.
     """
-    columns, sums = counter.varying, np.zeros(len(counter.varying))
+    columns, sums = precedence(counter.varying), np.zeros(len(counter.varying))
     depth = greedy_depth(counter, depth)
     picks, best_scores = np.empty(depth, np.int64), np.empty(depth)
+    is_best = np.ones(1, bool)
     for n_picked in range(depth):
         if n_picked:
             sums += term(columns, int(picks[n_picked - 1]))
         scores = score(columns, sums, n_picked) if n_picked else counter.relevance[columns]
-        best = np.argmax(scores >= scores.max() - TIE)
+        best = np.argmax(is_best := scores >= scores.max() - TIE)
         picks[n_picked], best_scores[n_picked] = columns[best], scores[best]
         columns, sums = np.delete(columns, best), np.delete(sums, best)
-    return then_constants(counter, picks, without_noise(best_scores))
+    greedy = Ranking(picks, without_noise(best_scores), n_tied=int(is_best.sum()) - 1)
+    return then_constants(counter, precedence, greedy)
 
 
-def then_constants(counter: Counter, picks: Integers, scores: Floats) -> Ranking:
-    """Once every varying column is picked, the constant ones follow with a score of zero."""
-    if len(picks) < len(counter.varying):
-        return Ranking(picks, scores)
-    constants = np.delete(np.arange(counter.n_columns), counter.varying)
-    return Ranking(np.append(picks, constants), np.append(scores, np.zeros(len(constants))))
+def then_constants(counter: Counter, precedence: Precedence, greedy: Ranking) -> Ranking:
+    """Once every varying column is picked, those of one bin follow with a score of zero."""
+    if len(greedy.columns) < len(counter.varying):
+        return greedy
+    constants = precedence(np.delete(np.arange(counter.n_columns), counter.varying))
+    zeros = np.zeros(len(constants))
+    return Ranking(np.append(greedy.columns, constants), np.append(greedy.scores, zeros))

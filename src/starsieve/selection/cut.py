@@ -20,12 +20,34 @@ def cut_ranking(
 
     With `mass`, the scores that are not negative are scaled to sum to one, and the shortest top
     whose sum reaches `mass` is kept.
+
+    Parameters
+    ----------
+    ranking_scores : ndarray
+        The scores, best first.
+    n_columns : int
+        The width of the table, of which `keep` may be a share.
+    keep, mass : int, float or str, optional
+        As for `Selector`, but for "auto".
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> cut_ranking(np.array([0.5, 0.3, 0.2]), 3, mass="80%")
+    2
     """
     if mass is None:
         wanted = count_to_keep(DEFAULT_KEEP if keep is None else keep, n_columns)
         return min(wanted, len(ranking_scores))
     sums = np.cumsum(np.maximum(ranking_scores, 0))
     return int(np.searchsorted(sums, share_of_mass(mass) * sums[-1] * (1 - 1e-12))) + 1
+
+
+def is_auto(keep: object) -> bool:
+    return isinstance(keep, str) and keep.strip().lower() == "auto"
 
 
 def count_to_keep(keep: Amount, n_columns: int) -> int:
@@ -37,7 +59,8 @@ def count_to_keep(keep: Amount, n_columns: int) -> int:
     share = _share(keep)
     if share is None:
         raise StarsieveError(
-            f"Cannot keep {keep} columns. Give a whole number such as 50, or a share such as 10%."
+            f"Cannot keep {keep} columns. Give a whole number such as 50, a share such as 10%, "
+            "or auto."
         )
     return max(1, math.ceil(share * n_columns - 1e-9))
 

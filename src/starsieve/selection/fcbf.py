@@ -1,15 +1,13 @@
 """The fast correlation-based filter."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from starsieve.errors import StarsieveError
 from starsieve.information import TIE, Counter
-from starsieve.selection.base import Ranking
 from starsieve.selection.counted import CountingSelector
 from starsieve.selection.cut import Amount
+from starsieve.selection.ranking import Precedence, Ranking
 
 
 class FCBF(CountingSelector):
@@ -44,19 +42,16 @@ class FCBF(CountingSelector):
         )
         self.threshold = threshold
 
-    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
-        if not isinstance(self.threshold, Real) or not 0 <= self.threshold <= 1:
-            raise StarsieveError(f"threshold must be a number from 0 to 1, not {self.threshold!r}.")
+    def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:
+        threshold = self._number("threshold", 0, 1)
         h_x = counter.h_x
         su = 2 * counter.relevance / (h_x + counter.h_y)
-        order = Ranking.by_score(su).columns
-        picks, rest = [int(order[0])], order[1:][su[order[1:]] > self.threshold]
+        order = Ranking.by_score(su, precedence).columns
+        picks, rest = [int(order[0])], order[1:][su[order[1:]] > threshold]
         while len(rest) and len(picks) != depth:
             h_xz, _ = counter.joint_entropies(rest, picks[-1])
             su_with_pick = 2 - 2 * h_xz / (h_x[rest] + h_x[picks[-1]])
             rest = rest[su_with_pick < su[rest] - TIE]
             picks, rest = picks + rest[:1].tolist(), rest[1:]
-        return Ranking(np.array(picks), su[picks])
-
-    def _say_all_are_kept(self, wanted: int, n_columns: int) -> None:
-        """They are not: redundant columns go, whatever `k` is."""
+        n_tied = int(np.count_nonzero(su[rest] >= su[picks[-1]] - TIE))
+        return Ranking(np.array(picks), su[picks], n_tied=n_tied)

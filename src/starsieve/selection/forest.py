@@ -1,12 +1,16 @@
 """Selection by the importances of a random forest."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from starsieve.classifiers.forest import RandomForest
-from starsieve.selection.base import Examples, Ranking, Selector
+from starsieve.selection.base import Selector
 from starsieve.selection.cut import DEFAULT_KEEP, Amount
+from starsieve.selection.examples import Examples
+from starsieve.selection.ranking import Ranking
+from starsieve.selection.ties import by_precedence
 
 
 class _ForestSelector(Selector):
@@ -51,7 +55,8 @@ class _ForestSelector(Selector):
             n_jobs=self.n_jobs,
         ).fit(examples.X, examples.y, groups=examples.groups)
         scores = forest.permutation_importances_ if self.permutes else forest.feature_importances_
-        return Ranking.by_score(scores / (scores.max() if scores.max() > 0 else 1) * 100)
+        scores = scores / (scores.max() if scores.max() > 0 else 1) * 100
+        return Ranking.by_score(scores, partial(by_precedence, examples))
 
 
 class ForestGini(_ForestSelector):

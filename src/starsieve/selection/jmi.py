@@ -2,8 +2,8 @@
 
 from starsieve.arrays import Floats, Integers
 from starsieve.information import Counter
-from starsieve.selection.base import Ranking
 from starsieve.selection.counted import CountingSelector, pick_greedily
+from starsieve.selection.ranking import Precedence, Ranking
 
 
 class JMI(CountingSelector):
@@ -13,9 +13,11 @@ class JMI(CountingSelector):
     the parameters.
     """
 
-    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
+    def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:
         def joint_information(columns: Integers, z: int) -> Floats:
             h_xz, h_xzy = counter.joint_entropies(columns, z)
             return h_xz + counter.h_y - h_xzy
 
-        return pick_greedily(counter, depth, joint_information, lambda columns, sums, n: sums)
+        return pick_greedily(
+            counter, precedence, depth, joint_information, lambda columns, sums, n: sums
+        )

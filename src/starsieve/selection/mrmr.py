@@ -2,8 +2,8 @@
 
 from starsieve.arrays import Floats, Integers
 from starsieve.information import Counter
-from starsieve.selection.base import Ranking
 from starsieve.selection.counted import CountingSelector, pick_greedily
+from starsieve.selection.ranking import Precedence, Ranking
 
 
 class MRMR(CountingSelector):
@@ -12,7 +12,7 @@ class MRMR(CountingSelector):
     See `Selector` and `CountingSelector` for the parameters.
     """
 
-    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
+    def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:
         def redundancy(columns: Integers, z: int) -> Floats:
             h_xz, _ = counter.joint_entropies(columns, z)
             return counter.h_x[columns] + counter.h_x[z] - h_xz
@@ -20,4 +20,4 @@ class MRMR(CountingSelector):
         def score(columns: Integers, redundancies: Floats, n_picked: int) -> Floats:
             return counter.relevance[columns] - redundancies / n_picked
 
-        return pick_greedily(counter, depth, redundancy, score)
+        return pick_greedily(counter, precedence, depth, redundancy, score)

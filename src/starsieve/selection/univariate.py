@@ -6,15 +6,15 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.information import Counter, without_noise
-from starsieve.selection.base import Ranking
 from starsieve.selection.counted import CountingSelector
+from starsieve.selection.ranking import Precedence, Ranking
 
 
 class _Univariate(CountingSelector):
-    def _rank_counted(self, counter: Counter, depth: int | None) -> Ranking:
+    def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:
         h_x, h_xy = counter.entropies_sharing_missing()
         gain = without_noise(h_x + counter.h_y - h_xy)
-        return Ranking.by_score(self._score(gain, h_x, counter.h_y))
+        return Ranking.by_score(self._score(gain, h_x, counter.h_y), precedence)
 
     @abstractmethod
     def _score(self, gain: Floats, h_x: Floats, h_y: float) -> Floats: ...

@@ -27,7 +27,7 @@ def folds(y: Array, n_folds: int, groups: Array | None = None, seed: int = 0) ->
     n_folds = min(n_folds, n_units)
 
     shuffled = np.random.default_rng(seed).permutation(n_units)
-    dealt = shuffled[np.argsort(_rarest_class(classes, units)[shuffled], kind="stable")]
+    dealt = shuffled[np.argsort(rarest_class(classes, units)[shuffled], kind="stable")]
     fold_of_unit = np.empty(n_units, np.int64)
     fold_of_unit[dealt] = np.arange(n_units) % n_folds
     fold_of_row = fold_of_unit[units]
@@ -57,7 +57,7 @@ def _codes(values: Array) -> Integers:
     return np.unique(np.asarray(values), return_inverse=True)[1]
 
 
-def _rarest_class(classes: Integers, units: Integers) -> Integers:
+def rarest_class(classes: Integers, units: Integers) -> Integers:
     """Stratify a mixed group by its rarest class, the one that a fold could most easily lack."""
     rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
     rarest = np.full(units.max() + 1, len(rarity))

@@ -1,0 +1,77 @@
+"""Selection by a test of each column, with a false discovery rate."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from starsieve.errors import StarsieveError
+from starsieve.selection.base import Selector
+from starsieve.selection.cut import DEFAULT_KEEP, Amount
+from starsieve.selection.examples import Examples
+from starsieve.selection.ranking import Ranking
+from starsieve.selection.statistics import run_column_tests
+from starsieve.selection.ties import by_precedence
+
+
+class FTest(Selector):
+    """Rank by limma's moderated t test or, with more classes, F test (Smyth 2004).
+
+    The score is -log10 p. With `groups`, a patient's rows of one class are averaged, and patients
+    that span classes are pairs. Nominal columns get Pearson's chi-square test.
+
+    Parameters
+    ----------
+    k, mass, categorical_features
+        See `Selector`.
+    fdr : float, optional
+        In place of `k`, keep every discovery at this false discovery rate. There may be none.
+    trend : bool
+        Let the expected variance depend on a column's mean, as it does for logged counts.
+
+    Attributes
+    ----------
+    tests_ : ColumnTests
+        Every column's `effects`, `highest_in`, `p_values` and `q_values`.
+
+    Examples
+    --------
+    >>> X, y = np.random.default_rng(0).normal(size=(40, 500)), np.arange(40) % 2
+    >>> FTest(fdr=0.01).fit(X, y).order_.tolist()
+    []
+    >>> X[y == 1, 7] += 3
+    >>> FTest(fdr=0.01).fit(X, y).order_.tolist()
+    [7]
+    """
+
+    def __init__(
+        self,
+        k: Amount | None = DEFAULT_KEEP,
+        *,
+        mass: Amount | None = None,
+        fdr: float | None = None,
+        trend: bool = False,
+        categorical_features: Any = None,
+    ) -> None:
+        self.k = k
+        self.mass = mass
+        self.fdr = fdr
+        self.trend = trend
+        self.categorical_features = categorical_features
+
+    def _wanted(self) -> Amount | None:
+        return self.k if self.fdr is None else None
+
+    def _rank(self, examples: Examples, depth: int | None) -> Ranking:
+        fdr = None if self.fdr is None else self._number("fdr", 0, 1, above=True)
+        tests = self.tests_ = run_column_tests(examples, self._choice("trend", (True, False)))
+        untested = np.isnan(tests.log_p)
+        if untested.all() and tests.n_units <= examples.n_classes:
+            raise StarsieveError(
+                f"A test needs replicates, and there are {tests.n_units} rows or groups "
+                f"in {examples.n_classes} classes. Add samples, or check `groups=`."
+            )
+        scores = np.where(untested, 0, np.abs(tests.log_p) / np.log(10))
+        ranking = Ranking.by_score(scores, partial(by_precedence, examples))
+        n_found = None if fdr is None else int(np.count_nonzero(tests.q_values <= fdr))
+        return ranking._replace(n_found=n_found)
