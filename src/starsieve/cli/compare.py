@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from starsieve.cli import options
-from starsieve.cli.recipe import Features, parse_params, split_names
+from starsieve.cli.recipe import (
+    DropClass,
+    DropColumn,
+    Features,
+    Transform,
+    parse_params,
+    split_names,
+)
 from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
@@ -35,7 +43,9 @@ def command(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        Option("--keep", metavar="N|P%", help="Columns to keep; may be repeated.  [default: 50]"),
+        Option(
+            "--keep", metavar="N|P%|auto", help="Columns to keep; may be repeated.  [default: 50]"
+        ),
     ] = None,
     mass: Annotated[
         list[str] | None,
@@ -59,7 +69,9 @@ def command(
     priors: options.Priors = "uniform",
     seed: options.Seed = 0,
     features: Features = "fast",
-    transform: options.Transform = None,
+    transform: Transform = None,
+    drop_class: DropClass = None,
+    drop_column: DropColumn = None,
     as_: options.As = None,
     band: options.Band = None,
     columns: options.Columns = None,
@@ -89,15 +101,21 @@ def command(
     selectors, classifiers = (
         [name.lower() for name in split_names(n)] for n in (select, classifier)
     )
+    settings = parse_params(params)
+    if transform == "logcpm" and "ftest" in selectors:
+        settings.setdefault("select.trend", True)
     experiment = Experiment.plan(
-        selectors, classifiers, keep or (), mass or (), parse_params(params), priors, control, seed
+        selectors, classifiers, keep or (), mass or (), settings, priors, control, seed
     )
     request = Request.parse(band, columns, match, one_star, reference_mag)
     sources = [
         Labelled([path], file, label_column, group_column, as_=as_, request=request)
         for path, file in _data_sets(inputs, labels or [], as_ or ("curves" if columns else None))
     ]
-    data = _read(sources, Recipe(features, params={"augment": 0}, transform=transform))
+    recipe = Recipe(features, params={"augment": 0}, transform=transform)
+    data = _read(
+        sources, replace(recipe, drop_class=drop_class or (), drop_column=drop_column or ())
+    )
     tables = {name: examples.table for name, examples in data.items()}
     groups = {name: examples.groups for name, examples in data.items()}
     with console.progress("Comparing", len(data) * folds * repeats * len(experiment.teams)) as step:

@@ -14,9 +14,10 @@ from starsieve.cli import recipe as recipes
 from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
+    from starsieve.arrays import Array
     from starsieve.cli.inputs import Labelled
     from starsieve.evaluation import Evaluation
-    from starsieve.model import Model
+    from starsieve.model import Model, Recipe
 
 MISTAKES_TO_DRAW = 60
 
@@ -27,8 +28,9 @@ def command(
     label_column: options.LabelColumn = None,
     features: recipes.Features = "fast",
     select: recipes.Select = None,
-    keep: options.Keep = None,
+    keep: recipes.Keep = None,
     mass: options.Mass = None,
+    fdr: recipes.Fdr = None,
     classifier: recipes.Classifier = "auto",
     param: options.Params = None,
     costs: recipes.Costs = None,
@@ -36,6 +38,12 @@ def command(
     seed: options.Seed = 0,
     folds: options.Folds = 10,
     repeats: options.Repeats = 1,
+    permutations: Annotated[
+        int,
+        Option(
+            "--permutations", min=0, metavar="N", help="Shuffle the labels N times, for a p-value."
+        ),
+    ] = 0,
     test: Annotated[
         list[str] | None, Option("--test", metavar="INPUT", help="Score on this, not on folds.")
     ] = None,
@@ -47,7 +55,9 @@ def command(
         Option("--model", metavar="M", help="Score this .sieve file, or `bundled`, on INPUT."),
     ] = None,
     period: options.Period = "auto",
-    transform: options.Transform = None,
+    transform: recipes.Transform = None,
+    drop_class: recipes.DropClass = None,
+    drop_column: recipes.DropColumn = None,
     metadata: options.Metadata = None,
     metadata_feature: recipes.MetadataFeatures = None,
     group_column: options.GroupColumn = None,
@@ -74,6 +84,7 @@ def command(
     from starsieve.cli.scores import print_evaluation
     from starsieve.curves import Request
     from starsieve.evaluation.crossval import cross_validate
+    from starsieve.evaluation.permutation import with_shuffled_truth
     from starsieve.files.frames import check_suffix, write_frame
     from starsieve.model import Recipe, load_model
     from starsieve.model.training.fitting import fit
@@ -89,8 +100,11 @@ def command(
         seed=seed,
         transform=transform,
         metadata_features=recipes.split_names(metadata_feature),
+        fdr=fdr,
+        drop_class=drop_class or (),
+        drop_column=drop_column or (),
     )
-    if model_file and (test or costs or recipe != Recipe()):
+    if model_file and (test or costs or recipe != Recipe(seed=seed, drop_class=recipe.drop_class)):
         raise StarsieveError("--model is trained already. Leave out --test and the recipe.")
     if test_labels and not test:
         raise StarsieveError("--test-labels needs --test INPUT.")
@@ -103,7 +117,8 @@ def command(
 
     if model_file:
         bundled = str(model_file) == "bundled" and not model_file.exists()
-        evaluation = _score(load_model(None if bundled else model_file), tested, period)
+        model = load_model(None if bundled else model_file)
+        evaluation = with_shuffled_truth(_score(model, tested, period, recipe), permutations, seed)
     else:
         examples = source.examples(recipes.checked(recipe))
         recipe = recipes.with_costs(recipe, costs, examples.classes)
@@ -112,10 +127,14 @@ def command(
             tested = replace(source, inputs=test, labels_file=test_labels or shared_labels)
             with console.progress(f"Training {classifier}"):
                 model = fit(examples, recipe)
-            evaluation = _score(model, tested, period)
+            evaluation = with_shuffled_truth(
+                _score(model, tested, period, recipe), permutations, seed
+            )
         else:
-            with console.progress("Folds", folds * repeats) as advance:
-                evaluation = cross_validate(examples, recipe, folds, repeats, period, advance)
+            with console.progress("Folds", folds * repeats * (1 + permutations)) as advance:
+                evaluation = cross_validate(
+                    examples, recipe, folds, repeats, period, advance, permutations
+                )
             if report:
                 with console.progress("Training on all rows, for the report"):
                     evaluation = replace(evaluation, model=fit(examples, recipe))
@@ -133,16 +152,20 @@ def command(
         raise Exit(1)
 
 
-def _score(model: Model, source: Labelled, period: str) -> Evaluation:
+def _score(model: Model, source: Labelled, period: str, recipe: Recipe) -> Evaluation:
     import numpy as np
     import polars as pl
 
     from starsieve.cli.console import progress
     from starsieve.evaluation.crossval import score_results
 
+    def kept(labels: Array) -> Array:
+        return np.where(np.isin(labels, recipe.drop_class), "", labels)
+
     if source.kind == "table":
-        table = source.table()
-        evaluation = score_results(model.classify(table), labels := np.asarray(table.y), model)
+        table, groups = source.table_and_groups(optional=True)
+        labels = kept(np.asarray(table.y))
+        evaluation = score_results(model.classify(table), labels, model, groups)
         return replace(evaluation, table=table.take_rows(labels != ""))
     frames = []
     with progress("Classifying") as advance:
@@ -150,7 +173,7 @@ def _score(model: Model, source: Labelled, period: str) -> Evaluation:
             frames.append(model.classify(batch, period, metadata=source.metadata))
             advance(len(batch))
     results = pl.concat(frames)
-    return score_results(results, source.star_labels(results["id"].to_list()), model)
+    return score_results(results, kept(source.star_labels(results["id"].to_list())), model)
 
 
 def _write_report(evaluation: Evaluation, source: Labelled, path: Path) -> None:

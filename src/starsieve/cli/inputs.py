@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from starsieve.model import Recipe
     from starsieve.model.training.examples import Examples
     from starsieve.tables import Table
+
+log = logging.getLogger(__name__)
 
 FILES_TO_SNIFF = 50
 
@@ -92,24 +95,39 @@ class Labelled:
                 "Light curves need labels. Add --labels FILE, a table with id and label columns."
             ) from None
 
-    def examples(self, recipe: Recipe) -> Examples:
-        from starsieve.cli.console import progress
-        from starsieve.model.training.examples import curve_examples, table_examples
+    def table_and_groups(self, optional: bool = False) -> tuple[Table, Array | None]:
+        """The table without its group column. If that is `optional`, the files may lack it."""
         from starsieve.tables import take_out
         from starsieve.tables.roles import column_names
+
+        table, name = self.table(), self.group_column
+        own = name and name.casefold() in map(str.casefold, column_names(table))
+        try:
+            if name and (own or not (self.labels_file or self.metadata_file)):
+                return take_out(table, name, self.inputs[0])
+            return table, self._groups(table.ids)
+        except StarsieveError as error:
+            if not optional:
+                raise
+            log.warning("%s The intervals take each row for a patient of its own.", error)
+            return table, None
+
+    def examples(self, recipe: Recipe) -> Examples:
+        from starsieve.cli.console import progress
+        from starsieve.model.examples import curve_examples, table_examples
+        from starsieve.tables.metadata import with_facts
 
         if self.kind == "table":
             if recipe.metadata_features:
                 raise StarsieveError(
                     "--metadata-feature is for curves. Join it to the table first."
                 )
-            table, name = self.table(), self.group_column
-            own = name and name.casefold() in map(str.casefold, column_names(table))
-            if name and (own or not (self.labels_file or self.metadata_file)):
-                table, groups = take_out(table, name, self.inputs[0])
-                return table_examples(table, recipe, groups)
-            return table_examples(table, recipe, self._groups(table.ids))
+            table, groups = self.table_and_groups()
+            table = with_facts(table, self.metadata, skip=[self.group_column, self.label_column])
+            return table_examples(table, recipe, groups)
 
+        if recipe.drop_column:
+            raise StarsieveError("--drop-column is for tables. For light curves, use --features.")
         if recipe.transform:
             raise StarsieveError("--transform is for tables. Leave it out for light curves.")
         ids: list[str] = []

@@ -83,6 +83,11 @@ def _overall(evaluation: Evaluation) -> Table:
     table.add_row("Balanced accuracy", balanced, style="bold")
     table.add_row("Accuracy", _score(evaluation.accuracy, evaluation.accuracy_interval))
     table.add_row("Area under the ROC curve", _score(evaluation.roc_auc))
+    table.add_row("Cohen's kappa", _score(evaluation.kappa))
+    table.add_row("Matthews' correlation", _score(evaluation.mcc))
+    if (permuted := evaluation.permuted_scores) is not None:
+        shuffles = f" {len(permuted):,} shuffles score {permuted.mean():.3f} on average"
+        table.add_row("p-value", Text.assemble(f"{evaluation.p_value:.3g}", (shuffles, "dim")))
     return table
 
 

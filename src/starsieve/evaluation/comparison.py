@@ -32,7 +32,17 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A cell for each data set and method, all from the same folds. `control` names a method."""
+    """A cell for each data set and method, all from the same folds.
+
+    Attributes
+    ----------
+    methods : dict of str to Method
+        Each one's selector, cut-off and classifier.
+    cells : list of Cell
+    folds, repeats : int
+    control : str, optional
+        The method that the others are tested against.
+    """
 
     methods: dict[str, Method]
     cells: list[Cell]

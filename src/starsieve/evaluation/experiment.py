@@ -6,20 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from starsieve import tuning
 from starsieve.arrays import Array
-from starsieve.classifiers import Classifier
 from starsieve.errors import StarsieveError
 from starsieve.evaluation.comparison import Cell, Comparison
+from starsieve.evaluation.folds import Folds
 from starsieve.evaluation.methods import NO_SELECTOR, Cut, Method, every_method, find_control
-from starsieve.evaluation.metrics import Evaluation
-from starsieve.evaluation.settings import make_classifiers, make_selectors
+from starsieve.evaluation.settings import Estimators, by_name, make_classifiers, make_selectors
 from starsieve.evaluation.trial import Outcome, Trial
 from starsieve.model import Recipe
-from starsieve.model.training.examples import class_codes, table_examples
-from starsieve.parallel import thread_imap
+from starsieve.model.examples import Examples, class_codes, table_examples
 from starsieve.selection import Selector
 from starsieve.selection.cut import Amount
 from starsieve.tables import Table
@@ -30,8 +26,8 @@ UNDER_SELECTORS = ("bayes",)
 
 def compare(
     tables: Mapping[str, Table],
-    selectors: Sequence[str] = (),
-    classifiers: Sequence[str] = (),
+    selectors: Estimators = (),
+    classifiers: Estimators = (),
     *,
     keep: Sequence[Amount] = (),
     mass: Sequence[Amount] = (),
@@ -46,7 +42,38 @@ def compare(
 ) -> Comparison:
     """Cross-validate every selector, cut-off and classifier on the labelled `tables`, by name.
 
-    The arguments follow the options of `starsieve compare`; `groups` is by table too.
+    Parameters
+    ----------
+    tables : mapping of str to Table
+    selectors, classifiers : sequence or mapping
+        Names as on the command line, or scikit-learn estimators, pipelines included. A mapping
+        gives each a name. The selector "none" keeps every column.
+    keep, mass : sequence
+        The cut-offs to try. By default 50 columns, but boruta, cfs and a selector that is given
+        as an estimator keep their own number.
+    params : mapping, optional
+        Settings for those given by name: KEY, NAME.KEY or select.KEY.
+    priors : {"uniform", "empirical"}
+        For the classifiers given by name.
+    control : str, optional
+        The method to test the others against, as in "cmim+bayes".
+    folds, repeats, seed : int
+    groups : mapping of str to array, optional
+        For a table, each row's patient.
+    n_jobs : int, optional
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> X = np.random.default_rng(0).normal(size=(40, 3))
+    >>> table = Table(X, ["a", "b", "c"], list(map(str, range(40))), X[:, 0] > 0)
+    >>> comparison = compare({"toy": table}, classifiers=[DummyClassifier(), "bayes"], folds=4)
+    >>> comparison.summary()["method"].to_list()
+    ['bayes', 'DummyClassifier']
     """
     experiment = Experiment.plan(selectors, classifiers, keep, mass, params, priors, control, seed)
     return experiment.run(tables, groups, folds, repeats, n_jobs)
@@ -58,15 +85,15 @@ class Experiment:
 
     methods: dict[str, Method]
     selectors: dict[str, Selector]
-    classifiers: dict[str, Classifier]
+    classifiers: dict[str, Any]
     control: str | None
     seed: int
 
     @classmethod
     def plan(
         cls,
-        selectors: Sequence[str],
-        classifiers: Sequence[str],
+        selectors: Estimators,
+        classifiers: Estimators,
         keep: Sequence[Amount],
         mass: Sequence[Amount],
         params: Mapping[str, Any] | None,
@@ -74,13 +101,23 @@ class Experiment:
         control: str | None,
         seed: int,
     ) -> "Experiment":
-        classifiers = classifiers or (UNDER_SELECTORS if selectors else USUAL_CLASSIFIERS)
+        choosers = by_name(selectors)
+        learners = by_name(classifiers or (UNDER_SELECTORS if choosers else USUAL_CLASSIFIERS))
+        ranked = {name: given for name, given in choosers.items() if name != NO_SELECTOR}
+        made = make_selectors(ranked, params or {}, seed)
+        own_cut = [
+            name
+            for name, selector in made.items()
+            if not isinstance(ranked[name], str)
+            or selector.k is None
+            or getattr(selector, "fdr", None)
+        ]
         cuts = [*map(Cut.by_count, keep), *map(Cut.by_mass, mass)]
-        methods = every_method(selectors, cuts, classifiers)
+        methods = every_method(list(choosers), cuts, list(learners), own_cut)
         return cls(
             methods,
-            make_selectors([name for name in selectors if name != NO_SELECTOR], params or {}, seed),
-            make_classifiers(classifiers, params or {}, priors, seed),
+            made,
+            make_classifiers(learners, params or {}, priors, seed),
             find_control(control, methods) if control else None,
             seed,
         )
@@ -98,19 +135,14 @@ class Experiment:
         for name, table in tables.items():
             width = len(table.feature_names)
             try:
-                trials = self._trials(table, (groups or {}).get(name), folds, repeats)
+                examples = table_examples(table, Recipe(), (groups or {}).get(name))
+                loop = Folds(examples, folds, repeats, self.seed)
             except StarsieveError as error:
                 cells += [Cell(name, method, width, error=str(error)) for method in self.methods]
                 continue
-            results = defaultdict(list)
-            with threadpool_limits(1, "blas"):  # its threads would change the order of sums
-                for trial, outcomes in zip(
-                    trials, thread_imap(Trial.run, trials, n_jobs), strict=True
-                ):
-                    for method, outcome in outcomes.items():
-                        results[method].append((trial, outcome))
-                    advance(1)
-            cells += [_cell(name, method, width, results[method]) for method in self.methods]
+            by_team = loop.run(self._trials(examples), n_jobs, advance)
+            outcomes = {m: [fold[m] for fold in team] for team in by_team for m in team[0]}
+            cells += [_cell(name, method, width, loop, outcomes[method]) for method in self.methods]
         return Comparison(self.methods, cells, folds, repeats, self.control)
 
     @property
@@ -121,30 +153,24 @@ class Experiment:
             teams[method.selector][name] = method
         return teams
 
-    def _trials(self, table: Table, groups: Array | None, folds: int, repeats: int) -> list[Trial]:
-        examples = table_examples(table, Recipe(), groups)
+    def _trials(self, examples: Examples) -> list[Trial]:
         coded = replace(examples.table, y=class_codes(examples.labels, examples.classes))
-        teams = [
-            (self.selectors[name] if name else None, team) for name, team in self.teams.items()
-        ]
         return [
-            Trial(coded, examples.groups, train, test, selector, team, self.classifiers)
-            for repeat in range(repeats)
-            for train, test in tuning.folds(
-                examples.labels, folds, examples.groups, self.seed + repeat
+            Trial(
+                coded,
+                examples.groups,
+                self.selectors[name] if name else None,
+                team,
+                self.classifiers,
             )
-            for selector, team in teams
+            for name, team in self.teams.items()
         ]
 
 
-def _cell(data_set: str, method: str, width: int, results: list[tuple[Trial, Any]]) -> Cell:
-    outcomes = [outcome for _, outcome in results]
+def _cell(data_set: str, method: str, width: int, loop: Folds, outcomes: list[Any]) -> Cell:
     if causes := [outcome for outcome in outcomes if not isinstance(outcome, Outcome)]:
         return Cell(data_set, method, width, error=causes[0])
-    truth = np.concatenate([np.asarray(trial.table.y)[trial.test] for trial, _ in results])
-    predicted = np.concatenate([outcome.predicted for outcome in outcomes])
-    classes = [str(code) for code in range(truth.max() + 1)]
-    scores = Evaluation(classes, [], truth, np.empty((len(truth), 0)), predicted)
+    scores = loop.pool([outcome.predicted for outcome in outcomes])
     return Cell(
         data_set,
         method,

@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Integers, Mask
 
 Z = 1.959963984540054  # the normal distribution's 97.5% point
+# Each fold's model learns from the other folds' test rows, so their errors go together. That about
+# doubles the variance of the pooled score (Nadeau and Bengio 2003).
+FOLD_INFLATION = 2.0
 
 
 def wilson(share: Floats | float, trials: Floats | float) -> Floats:
@@ -14,6 +17,27 @@ def wilson(share: Floats | float, trials: Floats | float) -> Floats:
     reach = Z * np.sqrt(share * (1 - share) * trials + Z**2 / 4)
     bounds = np.stack([centre - reach, centre + reach], axis=-1) / (trials + Z**2)[..., None]
     return np.clip(bounds, 0, 1)
+
+
+def effective_trials(hits: Mask, groups: Integers | None, n_repeats: int = 1) -> float:
+    """How many independent rows would give the share of `hits` as precisely as these do.
+
+    With groups it is Korn and Graubard's (1998) estimate, which lies between the number of groups
+    and that of rows: near the first if a patient's rows are right or wrong together.
+    """
+    from scipy.special import stdtrit
+
+    n_rows = len(hits) / n_repeats
+    if groups is None or not len(hits):
+        return n_rows
+    units = np.unique(groups, return_inverse=True)[1]
+    sizes, share = np.bincount(units) / len(hits), hits.mean()
+    least, n_units = 1 / (sizes @ sizes), len(sizes)
+    variance = ((np.bincount(units, hits) / len(hits) - share * sizes) ** 2).sum()
+    if n_units == 1 or not 0 < share < 1:
+        return least
+    variance *= n_units / (n_units - 1) * (stdtrit(n_units - 1, 0.975) / Z) ** 2
+    return float(np.clip(share * (1 - share) / max(variance, 1e-300), least, n_rows))
 
 
 def interval_of_mean(shares: Floats, intervals: Floats) -> Floats:

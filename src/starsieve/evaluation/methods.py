@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from starsieve.errors import StarsieveError, some_of
-from starsieve.selection.cut import DEFAULT_KEEP, Amount, count_to_keep, share_of_mass
+from starsieve.selection.cut import DEFAULT_KEEP, Amount, count_to_keep, is_auto, share_of_mass
 
 NO_SELECTOR = "none"
 
@@ -15,13 +15,18 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Cut:
-    """Where a ranking is cut: `keep` as "50" or "10%", or `mass` as "25%"."""
+    """Where a ranking is cut: `keep` as "50", "10%" or "auto", or `mass` as "25%".
+
+    With neither, the selector keeps its own number.
+    """
 
     keep: str | None = None
     mass: str | None = None
 
     @classmethod
     def by_count(cls, keep: Amount) -> "Cut":
+        if is_auto(keep):
+            return cls(keep="auto")
         count = count_to_keep(keep, 1)
         is_count = str(keep).strip().isdecimal()
         return cls(keep=str(count)) if is_count else cls(keep=cls.by_mass(keep).mass)
@@ -31,7 +36,7 @@ class Cut:
         return cls(mass=f"{100 * share_of_mass(mass):g}%")
 
     def __str__(self) -> str:
-        return f"mass {self.mass}" if self.mass else f"keep {self.keep}"
+        return f"mass {self.mass}" if self.mass else f"keep {self.keep}" if self.keep else ""
 
 
 @dataclass(frozen=True)
@@ -48,17 +53,23 @@ class Method:
 
 
 def every_method(
-    selectors: Sequence[str], cuts: Sequence[Cut], classifiers: Sequence[str]
+    selectors: Sequence[str],
+    cuts: Sequence[Cut],
+    classifiers: Sequence[str],
+    own_cut: Collection[str] = (),
 ) -> dict[str, Method]:
-    """The methods by name. A name holds only the parts in which the methods differ."""
+    """The methods by name. A name holds only the parts in which the methods differ.
+
+    Without `cuts`, the selectors of `own_cut` keep their own number of columns.
+    """
     if cuts and not set(selectors) - {NO_SELECTOR}:
-        raise StarsieveError("--keep and --mass cut a ranking, so they need a --select.")
+        raise StarsieveError("`keep=` and `mass=` cut a ranking, so they need a selector.")
     methods = dict.fromkeys(
         Method(None, None, classifier)
         if selector == NO_SELECTOR
         else Method(selector, cut, classifier)
         for selector in selectors or [NO_SELECTOR]
-        for cut in cuts or [Cut.by_count(DEFAULT_KEEP)]
+        for cut in cuts or [Cut() if selector in own_cut else Cut.by_count(DEFAULT_KEEP)]
         for classifier in classifiers
     )
     columns = zip(*(method.parts for method in methods), strict=True)
@@ -82,10 +93,10 @@ def find_control(control: str, methods: dict[str, Method]) -> str:
     ]
     if not matches:
         quoted = some_of((f"'{name}'" for name in methods), 20)
-        raise StarsieveError(f"--control {control} is not among the methods. Choose from {quoted}.")
+        raise StarsieveError(f"`control={control}` is not among the methods. Choose from {quoted}.")
     if len(matches) > 1:
         log.warning(
-            "--control %s fits %d methods, so the first is the control: %s.",
+            "`control=%s` fits %d methods, so the first is the control: %s.",
             control,
             len(matches),
             matches[0],

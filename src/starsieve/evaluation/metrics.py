@@ -11,7 +11,12 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats, Integers, Mask
-from starsieve.evaluation.intervals import interval_of_mean, wilson
+from starsieve.evaluation.intervals import (
+    FOLD_INFLATION,
+    effective_trials,
+    interval_of_mean,
+    wilson,
+)
 
 if TYPE_CHECKING:
     from starsieve.curves import LightCurves
@@ -25,11 +30,33 @@ NO_CLASS = -1
 class Evaluation:
     """Predictions for rows that the model did not learn from, pooled over folds and repeats.
 
-    `truth` and `predicted` are positions in `classes`. A prediction of -1 is "no class", and
-    counts as wrong. `repeat` numbers each row's repeat. Repeats score the same rows again, so
-    they steady a score but do not narrow its 95% interval. A score without rows is NaN.
+    A score without rows is NaN. An interval is a 95% interval, as (low, high).
 
-    `table` (the features of the scored rows), `model` and `curves` serve only the report.
+    Attributes
+    ----------
+    classes, ids : sequence of str
+    truth, predicted : ndarray
+        Positions in `classes`. A prediction of -1 is "no class", and counts as wrong.
+    probabilities : ndarray
+        Predictions by classes.
+    repeat : ndarray, optional
+        Each prediction's repeat. Repeats score the same rows again, so they steady a score but do
+        not narrow its interval.
+    table, model, curves : optional
+        The features of the scored rows, a model and light curves. They serve only the report.
+    groups : ndarray, optional
+        Each prediction's patient, as a number. The intervals allow for them.
+    cross_validated : bool
+        Whether the rows were also each other's training rows, which widens the intervals.
+    permuted_scores : ndarray, optional
+        The balanced accuracies with shuffled labels.
+
+    Examples
+    --------
+    >>> truth, predicted = np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1])
+    >>> scores = Evaluation(["a", "b"], list("wxyz"), truth, np.eye(2)[predicted], predicted)
+    >>> scores.balanced_accuracy, scores.kappa
+    (0.75, 0.5)
     """
 
     classes: Sequence[str]
@@ -41,6 +68,9 @@ class Evaluation:
     table: Table | None = None
     model: Model | None = None
     curves: LightCurves | None = None
+    groups: Integers | None = None
+    cross_validated: bool = False
+    permuted_scores: Floats | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.n_rows:,} rows, balanced accuracy {self.balanced_accuracy:.3f}>"
@@ -105,21 +135,46 @@ class Evaluation:
         return _share(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
     @property
+    def kappa(self) -> float:
+        """Cohen's kappa: 0 for the agreement that chance would give, and 1 for no mistake."""
+        true, given = self._shares
+        by_chance = float(true @ given)
+        return (self.accuracy - by_chance) / (1 - by_chance) if by_chance < 1 else np.nan
+
+    @property
+    def mcc(self) -> float:
+        """Matthews' correlation of truth and prediction, in Gorodkin's form for any classes."""
+        true, given = self._shares
+        spread = np.sqrt((1 - true @ true) * (1 - given @ given))
+        return float((self.accuracy - true @ given) / spread) if spread else 0.0
+
+    @property
+    def p_value(self) -> float:
+        """The chance of so high a balanced accuracy if the labels meant nothing; NaN if untested."""
+        if (permuted := self.permuted_scores) is None:
+            return np.nan
+        as_high = int(np.count_nonzero(permuted >= self.balanced_accuracy - 1e-12))
+        return (as_high + 1) / (len(permuted) + 1)
+
+    @property
     def accuracy_interval(self) -> Floats:
-        return wilson(self.accuracy, self.n_rows)
+        return wilson(self.accuracy, self._trials(self.correct, np.ones(len(self.truth), bool)))
 
     @property
     def balanced_accuracy_interval(self) -> Floats:
         present = self.support > 0
         return interval_of_mean(self.sensitivity[present], self.sensitivity_interval[present])
 
-    @property
+    @cached_property
     def sensitivity_interval(self) -> Floats:
-        return wilson(self.sensitivity, self.support)
+        trials = [self._trials(self.correct, self.truth == k) for k in range(len(self.classes))]
+        return wilson(self.sensitivity, np.array(trials))
 
-    @property
+    @cached_property
     def specificity_interval(self) -> Floats:
-        return wilson(self.specificity, self.support.sum() - self.support)
+        codes = range(len(self.classes))
+        trials = [self._trials(self.predicted != k, self.truth != k) for k in codes]
+        return wilson(self.specificity, np.array(trials))
 
     @cached_property
     def class_roc_auc(self) -> Floats:
@@ -165,6 +220,10 @@ class Evaluation:
             "unclassified": by_class(self.unclassified),
             "rows": self.n_rows,
             "repeats": self.n_repeats,
+            "kappa": plain(self.kappa),
+            "mcc": plain(self.mcc),
+            "p_value": plain(self.p_value),
+            "permutations": 0 if self.permuted_scores is None else len(self.permuted_scores),
         }
 
     def predictions_frame(self) -> pl.DataFrame:
@@ -180,6 +239,18 @@ class Evaluation:
         if self.n_repeats > 1:
             columns["repeat"] = self.repeat
         return pl.DataFrame(columns).fill_nan(None)
+
+    def _trials(self, hits: Mask, rows: Mask) -> float:
+        groups = None if self.groups is None else self.groups[rows]
+        trials = effective_trials(hits[rows], groups, self.n_repeats)
+        return trials / FOLD_INFLATION if self.cross_validated else trials
+
+    @property
+    def _shares(self) -> tuple[Floats, Floats]:
+        """Of the true and of the predicted classes; the last is "no class"."""
+        n_predictions = len(self.truth)
+        true = np.append(self._counts.sum(axis=1), 0)
+        return true / n_predictions, self._counts.sum(axis=0) / n_predictions
 
     @cached_property
     def _counts(self) -> Integers:

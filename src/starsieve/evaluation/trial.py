@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from starsieve.arrays import Array, Integers
 from starsieve.classifiers import Classifier
 from starsieve.ensembles import Cautious
 from starsieve.errors import StarsieveError
+from starsieve.evaluation.folds import Split
 from starsieve.evaluation.methods import Cut, Method
 from starsieve.evaluation.metrics import NO_CLASS
-from starsieve.selection import Selector, cut_ranking
-from starsieve.selection.cut import count_to_keep
+from starsieve.selection import Selector
+from starsieve.selection.cut import count_to_keep, is_auto
 from starsieve.tables import Table
 
 
@@ -30,22 +32,20 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Trial:
-    """The methods that share `selector`, on one fold. The labels of `table` are class codes."""
+    """The methods that share `selector`. The labels of `table` are class codes."""
 
     table: Table
     groups: Array
-    train: Integers
-    test: Integers
     selector: Selector | None
     methods: Mapping[str, Method]
-    classifiers: Mapping[str, Classifier]
+    classifiers: Mapping[str, Any]
 
-    def run(self) -> dict[str, Outcome | str]:
+    def __call__(self, split: Split) -> dict[str, Outcome | str]:
         """By method, its outcome or why it failed. No failure may end the comparison."""
-        train, test = self.table.take_rows(self.train), self.table.take_rows(self.test)
-        start = time.thread_time()
+        train, test = self.table.take_rows(split.train), self.table.take_rows(split.test)
+        groups, start = self.groups[split.train], time.thread_time()
         try:
-            kept = self._cut_ranking(train)
+            kept = self._cut_ranking(train, groups)
         except Exception as error:
             return dict.fromkeys(self.methods, _cause(error))
         ranking_seconds = time.thread_time() - start
@@ -56,7 +56,7 @@ class Trial:
                 rows if columns is None else rows.take_columns(columns) for rows in (train, test)
             ]
             try:
-                predicted = self._predict(classifier, *seen)
+                predicted = _predict(self.classifiers[classifier], groups, *seen)
             except Exception as error:
                 return _cause(error)
             seconds = ranking_seconds + time.thread_time() - start
@@ -72,37 +72,53 @@ class Trial:
             outcomes[name] = by_size[key]
         return outcomes
 
-    def _cut_ranking(self, train: Table) -> dict[Cut, Integers]:
-        """The columns that each cut-off keeps."""
+    def _cut_ranking(self, train: Table, groups: Array) -> dict[Cut, Integers]:
+        """The columns that each cut-off keeps: at least one, since a classifier needs it."""
         if self.selector is None:
             return {}
         cuts = {method.cut for method in self.methods.values() if method.cut}
         width = train.X.shape[1]
-        depth = max(
-            (min(count_to_keep(cut.keep, width), width) for cut in cuts if cut.keep), default=0
-        )
+        counts = [count_to_keep(c.keep, width) for c in cuts if c.keep and not is_auto(c.keep)]
+        depth = min(max(counts, default=0), width)
 
         def rank(**reach: Any) -> Selector:
             selector = clone(self.selector).set_params(categorical_features=train.nominal, **reach)
-            return selector.fit(train.X, train.y)
+            return selector.fit(train.X, train.y, groups)
 
         by_mass = rank(mass=1.0) if any(cut.mass for cut in cuts) else None
-        # A ranking for mass may stop at the first score of zero, short of what --keep asks for.
-        by_count = by_mass if by_mass and len(by_mass.ranking_) >= depth else rank(k=depth)
+        by_count = rank(k=depth, mass=None) if depth and not _reaches(by_mass, depth) else by_mass
         kept = {}
         for cut in cuts:
-            fitted = by_mass if by_mass and cut.mass else by_count
-            kept[cut] = fitted.ranking_[
-                : cut_ranking(fitted.ranking_scores_, width, cut.keep, cut.mass)
-            ]
+            if cut.mass or (cut.keep and not is_auto(cut.keep)):
+                fitted = (by_mass if cut.mass else by_count) or rank()
+                columns = fitted.cut(cut.keep, cut.mass)
+            else:
+                fitted = rank(k=cut.keep, mass=None) if cut.keep else rank()
+                columns = fitted.order_
+            kept[cut] = columns if len(columns) else fitted.ranking_[:1]
         return kept
 
-    def _predict(self, name: str, train: Table, test: Table) -> Integers:
-        classifier = clone(self.classifiers[name]).set_params(categorical_features=train.nominal)
-        classifier.fit(train.X, train.y, self.groups[self.train], train.weights)
-        if isinstance(classifier, Cautious):
-            return np.ma.filled(classifier.predict_or_abstain(test.X), NO_CLASS)
-        return classifier.predict(test.X)
+
+def _reaches(fitted: Selector | None, depth: int) -> bool:
+    """A ranking for a mass may stop short of what a count asks for."""
+    return fitted is not None and len(fitted.ranking_) >= depth
+
+
+def _predict(estimator: Any, groups: Array, train: Table, test: Table) -> Integers:
+    """Any scikit-learn classifier will do. It is told as much of the rows as it can take."""
+    classifier = clone(estimator)
+    if isinstance(classifier, Classifier):
+        classifier.set_params(categorical_features=train.nominal)
+    offered = {"groups": groups, "sample_weight": train.weights}
+    taken = {
+        name: values
+        for name, values in offered.items()
+        if values is not None and has_fit_parameter(classifier, name)
+    }
+    classifier.fit(train.X, train.y, **taken)
+    if isinstance(classifier, Cautious):
+        return np.ma.filled(classifier.predict_or_abstain(test.X), NO_CLASS)
+    return np.asarray(classifier.predict(test.X), np.int64)
 
 
 def _cause(error: Exception) -> str:

@@ -98,8 +98,8 @@ def _class_sums(X: Floats, rows: Integers, ends: Integers) -> tuple[Floats, Floa
                 if np.isnan(total):
                     count = total = squares = 0.0
                     for at in range(np.uint64(start), np.uint64(end)):
-                        if not np.isnan(offset := X[rows[at], column] - origin):
-                            count, total, squares = count + 1, total + offset, squares + offset**2
+                        if not np.isnan(gap := X[rows[at], column] - origin):
+                            count, total, squares = count + 1, total + gap, squares + gap * gap
                 counts[code, column], means[code, column] = count, origin + total / count
                 within[column] += max(squares - total * total / count, 0.0)
             start = end
