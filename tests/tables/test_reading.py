@@ -121,7 +121,7 @@ def numbered(header, row):
         (numbered("a,class", "{},x") + "<5,y\n", "t.csv", "line 302: the column a .* '<5'"),
         (numbered("a,class", "1,x{}"), "t.csv", "every row has a label of its own"),
         (numbered("note,class", "text {},x"), "t.csv", "there are no features"),
-        ("a,kind\n1,x\n2,y\n", "t.csv", r"--label-column \(such as kind"),
+        ("a,kind\n1,x\n2,y\n", "t.csv", r"`label_column=` \(such as kind"),
         ("a,class\n1,\n2,?\n", "t.csv", "no row has a label"),
         ("1 1:2\n1,2 1:3\n", "t.svm", "line 2: multi-label rows are not supported"),
         ("1 1:2\n1 1:x\n", "t.svm", "line 2: cannot read '1:x'"),

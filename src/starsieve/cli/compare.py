@@ -146,7 +146,7 @@ def _data_sets(
     """Each data set's path and labels. A folder or glob of tables holds several."""
     from starsieve.cli.inputs import kind_of
     from starsieve.files.listing import list_files
-    from starsieve.tables.reading import COMPANION
+    from starsieve.tables.reading import table_files
 
     if len(labels) not in (0, 1, len(inputs)):
         raise StarsieveError(
@@ -157,7 +157,7 @@ def _data_sets(
     for at, name in enumerate(inputs):
         paths = [name]
         if kind_of(paths, as_) == "table":
-            paths = [file.path for file in list_files(name) if not COMPANION.search(file.path)]
+            paths = table_files([file.path for file in list_files(name)])
         for path in paths:
             if Path(path).resolve() not in label_files:
                 data_sets[path] = labels[at % len(labels)] if labels else None

@@ -26,11 +26,12 @@ log = logging.getLogger(__name__)
 FILES_TO_SNIFF = 50
 
 
-def kind_of(inputs: list[str], as_: str | None = None) -> str:
+def kind_of(inputs: list[str], as_: str | None = None, label_column: str | None = None) -> str:
     """Either "curves" or "table", from the content of the first files that show it."""
     from starsieve.curves import looks_like_curves
     from starsieve.files.sources import walk
     from starsieve.tables import looks_like_table
+    from starsieve.tables.formats.samples import holds_samples
 
     if as_:
         return as_
@@ -39,7 +40,7 @@ def kind_of(inputs: list[str], as_: str | None = None) -> str:
             if looks_like_table(source.name, source.head()):
                 return "table"
             if looks_like_curves(source):
-                return "curves"
+                return "table" if holds_samples(source, label_column) else "curves"
         except StarsieveError:  # the reader will report this file
             continue
     return "table"
@@ -61,7 +62,9 @@ class Labelled:
     @cached_property
     def kind(self) -> str:
         for_curves = any(self.request or ())
-        return kind_of(self.inputs, self.as_ or ("curves" if for_curves else None))
+        return kind_of(
+            self.inputs, self.as_ or ("curves" if for_curves else None), self.label_column
+        )
 
     @cached_property
     def metadata(self) -> pl.DataFrame | None:
@@ -115,7 +118,6 @@ class Labelled:
     def examples(self, recipe: Recipe) -> Examples:
         from starsieve.cli.console import progress
         from starsieve.model.examples import curve_examples, table_examples
-        from starsieve.tables.metadata import with_facts
 
         if self.kind == "table":
             if recipe.metadata_features:
@@ -123,8 +125,9 @@ class Labelled:
                     "--metadata-feature is for curves. Join it to the table first."
                 )
             table, groups = self.table_and_groups()
-            table = with_facts(table, self.metadata, skip=[self.group_column, self.label_column])
-            return table_examples(table, recipe, groups)
+            examples = table_examples(table, recipe, groups)
+            self._check_side_files(examples.table)
+            return examples
 
         if recipe.drop_column:
             raise StarsieveError("--drop-column is for tables. For light curves, use --features.")
@@ -138,6 +141,19 @@ class Labelled:
         labels, grouped = self.star_labels(ids), self._groups(ids)
         with progress("Measuring", len(ids)) as advance:
             return curve_examples(self.batches(), labels, recipe, self.metadata, grouped, advance)
+
+    def _check_side_files(self, table: Table) -> None:
+        """The labels' file and the metadata may show a batch or a patient too."""
+        from starsieve.tables.columns import plain
+        from starsieve.tables.labels import read_facts
+        from starsieve.tables.study_design import warn_of_design
+
+        used = {plain(name or "") for name in (self.group_column, self.label_column)}
+        sides = (self.labels_file, self.metadata_file)
+        for file in (file for file in sides if file and file.is_file()):  # a pipe is spent
+            facts = {n: c for n, c in read_facts(file, table.ids).items() if plain(n) not in used}
+            if table.y is not None:
+                warn_of_design(facts, table.y, grouped=self.group_column is not None)
 
     def _groups(self, ids: list[str]) -> Array | None:
         from starsieve.tables import read_labels

@@ -150,7 +150,7 @@ class Evaluation:
 
     @property
     def p_value(self) -> float:
-        """The chance of so high a balanced accuracy if the labels meant nothing; NaN if untested."""
+        """The chance of so high a balanced accuracy if labels meant nothing; NaN if untested."""
         if (permuted := self.permuted_scores) is None:
             return np.nan
         as_high = int(np.count_nonzero(permuted >= self.balanced_accuracy - 1e-12))

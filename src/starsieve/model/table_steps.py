@@ -12,6 +12,7 @@ from starsieve.errors import StarsieveError
 from starsieve.model.recipe import Recipe
 from starsieve.tables import Table
 from starsieve.tables.roles import check_classes
+from starsieve.tables.study_design import own_facts, warn_of_design
 
 
 def table_to_learn(
@@ -28,6 +29,7 @@ def table_to_learn(
     if groups is not None and len(table) < len(labels):
         groups = np.asarray(groups)[~np.isin(labels, recipe.drop_class)]
     check_classes(np.asarray(table.y))
+    warn_of_design(own_facts(table), np.asarray(table.y), grouped=groups is not None)
     return tables.transform(table, recipe.transform), groups
 
 

@@ -1,17 +1,41 @@
-"""Can a model's probabilities be believed? Two charts that say."""
+"""Can a model's probabilities be believed? Charts that say."""
 
 import numpy as np
+from sklearn.metrics import roc_curve
 
 from starsieve.arrays import Floats, Mask
 from starsieve.ensembles import error_against_abstention
+from starsieve.evaluation import Evaluation
 from starsieve.evaluation.intervals import wilson
 from starsieve.report import style
 
 BINS = 10
-MOST_POINTS = 1000
+MOST_POINTS, MOST_CURVES = 1000, 20
 MOST_ABSTENTION = 0.95  # the error of the last few rows is noise
 MARKED_THRESHOLDS = (0.5, 0.7, 0.9, 0.99)
 SIZE = (5.6, 3.7)
+
+
+def roc_chart(evaluation: Evaluation) -> str | None:
+    """Of two classes, the second's curve is enough: the first's is its mirror image."""
+    areas, classes = evaluation.class_roc_auc, evaluation.classes
+    codes = np.flatnonzero(np.isfinite(areas))[1 if len(classes) == 2 else 0 :][:MOST_CURVES]
+    if not len(codes):
+        return None
+    colours = style.colours(classes)
+    with style.drawing(9, 4) as figure:
+        axes = figure.subplots()
+        axes.plot([0, 1], [0, 1], "--", color=style.MUTED, lw=1)
+        lines = []
+        for code in codes:
+            scores = np.nan_to_num(evaluation.probabilities[:, code])
+            alarms, hits, _ = roc_curve(evaluation.truth == code, scores)
+            drawn = np.unique(np.linspace(0, len(hits) - 1, MOST_POINTS).astype(int))
+            lines += axes.plot(alarms[drawn], hits[drawn], color=colours[classes[code]])
+        axes.set(xlabel="1 - specificity", ylabel="Sensitivity", aspect="equal")
+        labels = [f"{areas[code]:.3f}  {style.shorten(classes[code], 40)}" for code in codes]
+        axes.legend(lines, labels, loc="center left", bbox_to_anchor=(1.03, 0.5))
+        return style.embedded(figure)
 
 
 def calibration_chart(confidence: Floats, correct: Mask, n_repeats: int) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.report import style
+from starsieve.report.coefficients import coefficients
 from starsieve.report.page import MOST_TABLE_ROWS, write_page
 from starsieve.report.thumbnails import thumbnails
 from starsieve.report.tree import shown_tree
@@ -21,10 +22,24 @@ MOST_CURVES = 8
 
 
 def evaluation_report(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
-    """Show the scores, and as much more as the evaluation's table, model and curves allow."""
+    """Show the scores, and as much more as the evaluation's table, model and curves allow.
+
+    Parameters
+    ----------
+    evaluation : Evaluation
+    path : path
+
+    Examples
+    --------
+    >>> from starsieve.evaluation import Evaluation
+    >>> truth = np.array([0, 0, 1, 1])
+    >>> scores = Evaluation(["a", "b"], list("wxyz"), truth, np.eye(2)[truth], truth)
+    >>> evaluation_report(scores, "scores.html")
+    """
     # These load scikit-learn, which the other pages do without.
-    from starsieve.report.confidence import abstention_chart, calibration_chart
+    from starsieve.report.confidence import abstention_chart, calibration_chart, roc_chart
     from starsieve.report.distributions import distributions, separation
+    from starsieve.report.panel import heat_map
 
     model, table, classes = evaluation.model, evaluation.table, evaluation.classes
     own_importances = model.importances if model else None
@@ -33,6 +48,13 @@ def evaluation_report(evaluation: Evaluation, path: str | os.PathLike[str]) -> N
     confidence, correct = evaluation.confidence[answered], evaluation.correct[answered]
     mistakes = _mistakes(evaluation)
     has_unclassified = not answered.all()
+    linear = coefficients(model) if model else None
+    panel = None
+    if model and model.kind == "table" and table is not None:
+        used, names = set(model.feature_names), table.feature_names
+        columns = [at for at, name in enumerate(names) if name in used]
+        columns.sort(key=lambda at: -importances.get(names[at], 0))
+        panel = heat_map(table, columns, classes)
     write_page(
         "evaluate.html",
         path,
@@ -46,6 +68,10 @@ def evaluation_report(evaluation: Evaluation, path: str | os.PathLike[str]) -> N
         else evaluation.confusion,
         calibration=answered.any() and calibration_chart(confidence, correct, evaluation.n_repeats),
         abstention=answered.any() and abstention_chart(confidence, correct),
+        roc=roc_chart(evaluation),
+        coefficients=None if linear is None else linear.head(MOST_TABLE_ROWS),
+        coefficient_forms={} if linear is None else dict.fromkeys(linear.columns, "+.3g"),
+        heat_map=panel,
         tree=model and shown_tree(model),
         importances=_largest(importances),
         from_model=bool(own_importances),

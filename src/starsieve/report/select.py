@@ -1,7 +1,10 @@
 """The page of `select --report`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -10,14 +13,45 @@ from starsieve.arrays import Floats
 from starsieve.report import style
 from starsieve.report.page import MOST_TABLE_ROWS, write_page
 
+if TYPE_CHECKING:
+    from starsieve.selection import ColumnTests
+    from starsieve.tables import Table
+
 MOST_BARS = 20
 MOST_POINTS = 2000
 
 
 def selection_report(
-    names: Sequence[str], scores: Floats, kept: int, method: str, path: str | os.PathLike[str]
+    names: Sequence[str],
+    scores: Floats,
+    kept: int,
+    method: str,
+    path: str | os.PathLike[str],
+    *,
+    table: Table | None = None,
+    tests: ColumnTests | None = None,
+    fdr: float = 0.05,
 ) -> None:
-    """Show a ranking, best column first, of which the first `kept` were kept."""
+    """Write a page that shows a ranking of columns.
+
+    Parameters
+    ----------
+    names, scores : sequence
+        The ranking, best first.
+    kept : int
+        How many of its columns were kept.
+    method : str
+    path : path
+    table : Table, optional
+        The labelled table, for a heat map of the kept columns.
+    tests : ColumnTests, optional
+        Those of the table's columns, for a volcano plot with a line at `fdr`.
+    fdr : float
+
+    Examples
+    --------
+    >>> selection_report(["TP53", "MAG"], np.array([0.9, 0.2]), 1, "infogain", "genes.html")
+    """
     scores = np.asarray(scores, dtype=float)
     positive = np.fmax(scores, 0)
     mass = positive.cumsum() / (positive.sum() or np.nan)
@@ -31,10 +65,25 @@ def selection_report(
             "cut": np.where(rank <= kept, "kept", "dropped"),
         }
     )
+    classes, heat, spread = [], None, None
+    if table is not None:
+        from starsieve.report.panel import heat_map, volcano  # these load scikit-learn
+
+        position = {name: at for at, name in enumerate(table.feature_names)}
+        columns = np.array([position[name] for name in names], np.int64)
+        classes = np.unique(np.asarray(table.y)).tolist()
+        heat = heat_map(table, columns[:kept].tolist(), classes)
+        if tests is not None:
+            ranking = ranking.hstack(tests.to_frame(np.array(classes))[columns])
+            spread = volcano(tests, table.feature_names, columns[:kept], classes, fdr)
     write_page(
         "select.html",
         path,
         method=method,
+        colours=style.colours(classes),
+        heat_map=heat,
+        volcano=spread,
+        fdr=fdr,
         n_ranked=len(scores),
         n_positive=int((scores > 0).sum()),
         kept=kept,

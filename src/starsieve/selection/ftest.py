@@ -10,7 +10,7 @@ from starsieve.selection.base import Selector
 from starsieve.selection.cut import DEFAULT_KEEP, Amount
 from starsieve.selection.examples import Examples
 from starsieve.selection.ranking import Ranking
-from starsieve.selection.statistics import run_column_tests
+from starsieve.selection.statistics import ColumnTests, run_column_tests
 from starsieve.selection.ties import by_precedence
 
 
@@ -59,12 +59,19 @@ class FTest(Selector):
         self.trend = trend
         self.categorical_features = categorical_features
 
+    def test(self, X: Any, y: Any, groups: Any = None) -> ColumnTests:
+        """Test every column without ranking them. The arguments are those of `fit`."""
+        return self._test(self.examples(X, y, groups))
+
+    def _test(self, examples: Examples) -> ColumnTests:
+        return run_column_tests(examples, self._choice("trend", (True, False)))
+
     def _wanted(self) -> Amount | None:
         return self.k if self.fdr is None else None
 
     def _rank(self, examples: Examples, depth: int | None) -> Ranking:
         fdr = None if self.fdr is None else self._number("fdr", 0, 1, above=True)
-        tests = self.tests_ = run_column_tests(examples, self._choice("trend", (True, False)))
+        tests = self.tests_ = self._test(examples)
         untested = np.isnan(tests.log_p)
         if untested.all() and tests.n_units <= examples.n_classes:
             raise StarsieveError(

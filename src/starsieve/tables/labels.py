@@ -1,10 +1,12 @@
 """Label files: a table of id and label, one label a line, or GenePattern's CLS."""
 
+import io
 import logging
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -26,6 +28,8 @@ from starsieve.tables.columns import (
     require_column,
     warn_of_lookalikes,
 )
+from starsieve.tables.formats.in_memory import labels_frame
+from starsieve.tables.formats.workbook import as_delimited
 
 log = logging.getLogger(__name__)
 
@@ -33,16 +37,61 @@ _CLS_COUNTS = re.compile(r"\s*\d+\s+\d+\s+1\s*")
 
 
 def read_labels(path: FilePath, ids: Sequence[str], label_column: str | None = None) -> Array:
-    """The label of each id as text, "" where the file has none.
+    """Read the label of each id.
 
-    `label_column` picks another column than `label` or `class`, such as a patient's id.
+    Parameters
+    ----------
+    path : path
+        A table of id and label, one label a line in the order of `ids`, or a CLS file.
+    ids : sequence of str
+    label_column : str, optional
+        Another column than `label` or `class`, such as a patient's id.
+
+    Returns
+    -------
+    ndarray of str
+        "" where the file has none.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("labels.csv").write_text("id,label\\ns2,ill\\ns1,well\\n")
+    >>> read_labels("labels.csv", ["s1", "s2", "s3"]).tolist()
+    ['well', 'ill', '']
     """
-    return LabelFile(str(path), read_bytes(path)).labels(ids, label_column)
+    return LabelFile.at(path).labels(ids, label_column)
+
+
+def read_facts(path: FilePath, ids: Sequence[str]) -> dict[str, Array]:
+    """Each column of a side file as text, in the order of `ids`. Empty unless it has ids."""
+    file = LabelFile.at(path)
+    try:
+        frame = _content(file.data, file.name, ids, None)
+    except StarsieveError:
+        return {}
+    if isinstance(frame, pl.Series) or (id_at := _id_column(frame, ids)) is None:
+        return {}
+    row_of = {key: row for row, key in enumerate(as_text(frame.to_series(id_at)).tolist())}
+    rows = [row_of.get(key, -1) for key in ids]
+    plain_columns = (cells for cells in frame.iter_columns() if not cells.dtype.is_nested())
+    return {cells.name: np.append(as_labels(cells), "")[rows] for cells in plain_columns}
 
 
 class LabelFile(NamedTuple):
     name: str
     data: bytes
+
+    @classmethod
+    def at(cls, path: FilePath) -> "LabelFile":
+        return cls(str(path), as_delimited(read_bytes(path), str(path)))
+
+    @classmethod
+    def of(cls, labels: Any) -> "LabelFile":
+        """From a path, or from labels in memory."""
+        if isinstance(labels, str | os.PathLike):
+            return cls.at(labels)
+        labels_frame(labels).write_parquet(content := io.BytesIO())
+        return cls("The labels", content.getvalue())
 
     def labels(self, ids: Sequence[str], label_column: str | None = None) -> Array:
         labels = _parse(self.data, self.name, ids, label_column)
@@ -62,15 +111,25 @@ class LabelFile(NamedTuple):
 
 
 def _parse(data: bytes, name: str, ids: Sequence[str], label_column: str | None) -> Array:
+    content = _content(data, name, ids, label_column)
+    if isinstance(content, pl.Series):
+        return _in_row_order(content, len(ids), name)
+    return _from_frame(content, name, ids, label_column)
+
+
+def _content(
+    data: bytes, name: str, ids: Sequence[str], label_column: str | None
+) -> pl.DataFrame | pl.Series:
+    """A table, or a list of labels."""
     frame = typed_frame(data, name)
     if frame is None:
         text = decode(data)
         lines = [line.strip() for line in split_lines(text, name)]
         filled = [line for line in lines if line]
         if len(filled) > 1 and _CLS_COUNTS.fullmatch(filled[0]):
-            return _in_row_order(_cls_labels(filled, name), len(ids), name)
+            return _cls_labels(filled, name)
         if _is_one_column(filled, ids, label_column):
-            return _in_row_order(_listed_labels(lines, len(ids), label_column), len(ids), name)
+            return _listed_labels(lines, len(ids), label_column)
         wanted = {plain(label_column)} if label_column else {*LABEL_NAMES, *ID_NAMES}
         known = set(ids)
 
@@ -81,7 +140,7 @@ def _parse(data: bytes, name: str, ids: Sequence[str], label_column: str | None)
         if frame.width == 2 and frame.columns[0] in known:  # the first line was no header
             first = pl.DataFrame({title: [title] for title in frame.columns})
             frame = pl.concat([first, frame])
-    return _from_frame(frame, name, ids, label_column)
+    return frame
 
 
 def _is_one_column(lines: list[str], ids: Sequence[str], label_column: str | None) -> bool:
@@ -126,14 +185,21 @@ def _cls_labels(lines: list[str], name: str) -> pl.Series:
     seen = list(dict.fromkeys(marks))
     if not names or set(seen) <= set(names):
         return pl.Series(marks, dtype=pl.String)
-    if set(seen) <= set(map(str, range(len(names)))):
-        return pl.Series([names[int(mark)] for mark in marks])
-    if len(seen) != len(names):
+    is_numbered = set(seen) <= set(map(str, range(len(names))))
+    if not is_numbered and len(seen) != len(names):
         raise StarsieveError(
             f"{name}: line 2 names {len(names)} classes, but line 3 holds {len(seen)}. "
             "Give each class one name without blanks."
         )
-    return pl.Series([names[seen.index(mark)] for mark in marks])
+    class_of = {mark: names[int(mark) if is_numbered else at] for at, mark in enumerate(seen)}
+    if all(map(str.isdecimal, seen)) and seen != sorted(seen, key=int):
+        log.warning(
+            f"{name}: the order of the classes is ambiguous. Line 3 begins with {seen[0]}, which "
+            f"is read as {class_of[seen[0]]}; but some programs give the first name of line 2 to "
+            "the lowest number, and others to the first that appears. To be sure, write the names "
+            "themselves in line 3."
+        )
+    return pl.Series([class_of[mark] for mark in marks])
 
 
 def _in_row_order(labels: pl.Series, n_rows: int, name: str) -> Array:
@@ -159,7 +225,7 @@ def _from_frame(
     else:
         raise StarsieveError(
             f"{name}: no column is named label or class. "
-            f"Pick one with --label-column: {some_of(titles, 20)}."
+            f"Pick one with `label_column=`: {some_of(titles, 20)}."
         )
     if id_at is None or frame.width == 1:
         return _in_row_order(frame.to_series(label_at), len(ids), name)

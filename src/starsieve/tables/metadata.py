@@ -8,18 +8,44 @@ import polars as pl
 from starsieve.arrays import Floats
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.cells import is_missing, to_numbers
-from starsieve.files.frames import FilePath, read_frame
+from starsieve.files.delimited import read_delimited
+from starsieve.files.frames import FilePath, read_bytes, typed_frame
+from starsieve.files.layout import HeaderTest
+from starsieve.files.text import decode
 from starsieve.tables.columns import ID_NAMES, as_text, find_column, plain
+from starsieve.tables.formats.workbook import as_delimited
 
 
 def read_metadata(path: FilePath) -> pl.DataFrame:
-    """A table whose first column is `id`, as text and unique. Columns of numbers are typed."""
-    frame = read_frame(path, is_header=lambda cells: any(plain(c) in ID_NAMES for c in cells))
+    """Read a table of facts to join by id.
+
+    Parameters
+    ----------
+    path : path
+        The ids are in a column named id or the like, or are R's row names.
+
+    Returns
+    -------
+    polars.DataFrame
+        Its first column is `id`, as text and unique. Columns of numbers are typed.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("samples.txt").write_text('"age" "batch"\\n"s1" 61 "a"\\n"s2" 47 "b"\\n')
+    >>> read_metadata("samples.txt").rows()
+    [('s1', 61, 'a'), ('s2', 47, 'b')]
+    """
+    frame = _read_side_table(path, lambda cells: any(plain(c) in ID_NAMES for c in cells))
     id_at = find_column(frame.columns, ID_NAMES)
+    has_row_names = frame.columns[0] == "column_1" and frame.columns[1:2] != ["column_2"]
+    if has_row_names and _row_names_are_ids(frame, id_at):
+        id_at = 0
+        frame = frame.rename({"id": "id_metadata"}, strict=False)
     if id_at is None:
         raise StarsieveError(
             f"{path}: no column is named id; it has {some_of(frame.columns)}. "
-            "Rename the one that names the stars."
+            "Rename the one that names the stars or the samples."
         )
     ids = pl.Series("id", as_text(frame.to_series(id_at)), pl.String)
     others = [_typed(cells) for at, cells in enumerate(frame.iter_columns()) if at != id_at]
@@ -32,6 +58,21 @@ def read_metadata(path: FilePath) -> pl.DataFrame:
             f"{path}: rows that differ share the id {some_of(repeated, 3)}. Keep one row an id."
         )
     return frame
+
+
+def _read_side_table(path: FilePath, is_header: HeaderTest) -> pl.DataFrame:
+    data = as_delimited(read_bytes(path), str(path))
+    frame = typed_frame(data, str(path))
+    return read_delimited(decode(data), str(path), is_header=is_header) if frame is None else frame
+
+
+def _row_names_are_ids(frame: pl.DataFrame, named: int | None) -> bool:
+    """Text wins over a column named like an id if that one repeats, or names the patient."""
+    if named is None:
+        return True
+    are_text = to_numbers(frame.to_series(0)).null_count() > 0
+    is_sure = plain(frame.columns[named]) not in ("patientid", "subjectid")
+    return are_text and not (is_sure and frame.to_series(named).is_unique().all())
 
 
 def _typed(cells: pl.Series) -> pl.Series:
@@ -49,13 +90,29 @@ def _typed(cells: pl.Series) -> pl.Series:
 
 
 def read_costs(path: FilePath, classes: Sequence[str]) -> Floats:
-    """The cost of each prediction (columns) for each true class (rows), in the order of `classes`.
+    """Read the costs of mistakes.
 
-    The file names the classes in its header and in its first column. Without the first column,
-    the rows are in the order of the header.
+    Parameters
+    ----------
+    path : path
+        The file names the predicted classes in its header, and the true ones in its first column.
+        Without that column, the rows are in the order of the header.
+    classes : sequence of str
+
+    Returns
+    -------
+    ndarray
+        True classes by predicted classes, in the order of `classes`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("costs.csv").write_text("true,well,ill\\nwell,0,1\\nill,5,0\\n")
+    >>> read_costs("costs.csv", ["ill", "well"]).tolist()
+    [[0.0, 5.0], [1.0, 0.0]]
     """
     names = [str(name) for name in classes]
-    frame = read_frame(path, is_header=lambda cells: set(names) <= set(cells))
+    frame = _read_side_table(path, lambda cells: set(names) <= set(cells))
     absent = [name for name in names if name not in frame.columns]
     if not absent:
         has_row_names = frame.columns[0] not in names and frame.width > len(frame)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.delimited import read_grid
@@ -16,10 +17,19 @@ from starsieve.tables import roles, transforms
 from starsieve.tables.columns import LABEL_NAMES, find_column, plain, require_column
 from starsieve.tables.formats import detect_format
 from starsieve.tables.formats.arff import read_arff
-from starsieve.tables.formats.expression import genes_in_rows, has_genes_in_rows, read_gct, read_geo
+from starsieve.tables.formats.expression import (
+    genes_in_rows,
+    has_genes_in_rows,
+    read_gct,
+    with_genes_first,
+)
+from starsieve.tables.formats.geo import read_geo
+from starsieve.tables.formats.in_memory import as_polars, is_frame
 from starsieve.tables.formats.nips import read_nips
-from starsieve.tables.formats.sheet import Sheet, samples_in_rows
+from starsieve.tables.formats.single_cell import from_anndata, read_10x, read_h5ad, side_files
 from starsieve.tables.formats.svmlight import read_svmlight
+from starsieve.tables.formats.untyped import UntypedTable, samples_in_rows
+from starsieve.tables.formats.workbook import as_delimited
 from starsieve.tables.labels import LabelFile
 from starsieve.tables.matrices import is_sparse
 from starsieve.tables.stacking import stack
@@ -27,34 +37,55 @@ from starsieve.tables.table import Table
 
 log = logging.getLogger(__name__)
 
-COMPANION = re.compile(r"\.(cls|labels|param|md)(\.gz)?$|(^|/)readme[^/]*$", re.IGNORECASE)
+_COMPANION = re.compile(r"\.(cls|labels|param|md)(\.gz)?$|(^|/)readme[^/]*$", re.IGNORECASE)
+_IN_MEMORY = "The data"
 
 
 def read_table(
-    path: FilePath | Iterable[FilePath],
-    labels: FilePath | None = None,
+    path: Any,
+    labels: Any = None,
     label_column: str | None = None,
     transform: str | None = None,
     require_labels: bool = False,
 ) -> Table:
-    """Read a table from a file, or the rows of several, in any supported format.
+    """Read a table in any supported format.
 
-    The labels come from the file `labels`; else from the column `label_column`; else from the
-    column named class or label; else from an ARFF file's last attribute, or from the .cls or
-    .labels file beside a GCT or NIPS 2003 file. Without any, `y` is None, or with
-    `require_labels` there is an error. `transform` is "log2" or "logcpm".
+    Parameters
+    ----------
+    path : path, list of paths, data frame or AnnData
+        The rows of several files are stacked. A pandas or Polars frame is read as its CSV file
+        would be, with an index of text as the ids.
+    labels : path, data frame, series, mapping or sequence, optional
+        Matched by id, or else in row order.
+    label_column : str, optional
+        The column of `labels`, or else of the table, that holds the labels. By default it is the
+        one named class or label; else an ARFF file's last attribute; else the labels are in the
+        .cls or .labels file beside a GCT or NIPS 2003 file.
+    transform : {"log2", "logcpm", "rank"}, optional
+        See `transform`.
+    require_labels : bool
+        Whether it is an error to find none. Otherwise `y` is then None.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> frame = pl.DataFrame({"gene": ["TP53", "MAG", "T"], "s1": [5, 0, 2], "s2": [1, 7, 3]})
+    >>> table = read_table(frame, labels={"s1": "ill", "s2": "well"})
+    >>> table.feature_names, table.ids, table.y.tolist()
+    (['TP53', 'MAG', 'T'], ['s1', 's2'], ['ill', 'well'])
     """
-    inputs = [path] if isinstance(path, str | os.PathLike) else list(path)
-    files = {source.name: read_source(source) for source in walk([str(item) for item in inputs])}
-    if labels is not None:
-        own = [name for name in files if Path(name).resolve() == Path(labels).resolve()]
-        files = {name: data for name, data in files.items() if name not in own} or files
-    names = [name for name in files if not COMPANION.search(name)]
+    in_memory = is_frame(path) or hasattr(path, "obs")
+    files = {} if in_memory else _read_files(path, labels)
+    names = [_IN_MEMORY] if in_memory else table_files(list(files))
     if not names:
-        raise StarsieveError(f"{some_of(inputs)}: no table is there. Name the file of values.")
-    label_file = None if labels is None else LabelFile(str(labels), read_bytes(labels))
+        raise StarsieveError(f"{path}: no table is there. Name the file of values.")
+    label_file = None if labels is None else LabelFile.of(labels)
     reader = _Reader(files, label_file, label_column, require_labels)
-    table = stack({name: reader.read(name) for name in names})
+    table = reader.adopt(path) if in_memory else stack({name: reader.read(name) for name in names})
     if label_file is not None:
         table = replace(table, y=label_file.labels(table.ids, label_column))
     if not table.feature_names and require_labels:
@@ -63,8 +94,30 @@ def read_table(
             "features. Turn free text into counts first, or check the file's separator."
         )
     if require_labels and table.y is not None:
-        roles.check_classes(table.y, str(labels or f"{some_of(names, 2)}, {table.label_name}"))
+        roles.check_classes(
+            table.y, label_file.name if label_file else f"{some_of(names, 2)}, {table.label_name}"
+        )
     return transforms.transform(table, transform)
+
+
+def table_files(names: Sequence[str]) -> list[str]:
+    """Those that hold tables, and are no notes, labels or lists that go with another."""
+    lists = {side for name in names for sides in side_files(name) for side in sides}
+    return [name for name in names if name not in lists and not _COMPANION.search(name)]
+
+
+def _read_files(path: FilePath | Iterable[FilePath], labels: Any) -> dict[str, bytes]:
+    inputs = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
+    if not all(isinstance(item, str | os.PathLike) for item in inputs):
+        raise StarsieveError(
+            f"Cannot read a table from a {type(path).__name__}. Give a path, a data frame or "
+            "AnnData; or build a Table from an array."
+        )
+    files = {source.name: read_source(source) for source in walk([str(item) for item in inputs])}
+    if not isinstance(labels, str | os.PathLike):
+        return files
+    own = Path(labels).resolve()
+    return {name: data for name, data in files.items() if Path(name).resolve() != own} or files
 
 
 @dataclass(frozen=True)
@@ -77,7 +130,7 @@ class _Reader:
     require_labels: bool
 
     def read(self, name: str) -> Table:
-        data, last_attribute, beside = self.files[name], None, None
+        data, last_attribute, beside = as_delimited(self.files[name], name), None, None
         stem = name.removesuffix(".gz").rpartition(".")[0]
         match detect_format(name, data):
             case "arff":
@@ -94,26 +147,45 @@ class _Reader:
             case "nips":
                 param = self._companion(re.sub(r"_(train|valid|test)$", "", stem) + ".param")
                 table, beside = read_nips(decode(data), name, decode(param)), f"{stem}.labels"
+            case "h5ad":
+                table = read_h5ad(data, name)
+            case "10x":
+                table = read_10x(data, name, self._companion)
+            case _ if (frame := typed_frame(data, name)) is not None:
+                table = self._typed(UntypedTable.from_frame(frame, name))
             case _:
-                table = self._read_sheet(data, name)
+                table = self._typed(UntypedTable.from_grid(read_grid(decode(data), name), name))
+        return self._finish(table, name, last_attribute, beside)
+
+    def adopt(self, given: Any) -> Table:
+        """A data frame or AnnData."""
+        name = _IN_MEMORY
+        if is_frame(given):
+            return self._finish(
+                self._typed(UntypedTable.from_frame(as_polars(given, name), name)), name
+            )
+        return self._finish(from_anndata(given.X, given.obs, given.var, name), name)
+
+    def _finish(
+        self, table: Table, name: str, last_attribute: str | None = None, beside: str | None = None
+    ) -> Table:
         table = self._find_labels(table, name, last_attribute, beside)
         if aside := [title for title in table.extras if plain(title) != "id"]:
             log.info("%s: not used as features: %s.", name, some_of(aside))
         return table
 
-    def _read_sheet(self, data: bytes, name: str) -> Table:
+    def _typed(self, raw: UntypedTable) -> Table:
         text_columns = {*LABEL_NAMES, plain(self.label_column or "class")}
-        frame = typed_frame(data, name)
-        if frame is None:
-            sheet = Sheet.from_grid(read_grid(decode(data), name), name)
-        else:
-            sheet = Sheet.from_frame(frame, name)
-        if not sheet.names:
-            raise StarsieveError(f"{name}: this table has no columns. Save it again.")
-        if find_column(sheet.names, text_columns) is None and has_genes_in_rows(sheet, self._fit):
-            log.warning("%s: read with a gene in each row and a sample in each column.", name)
-            return genes_in_rows(sheet)
-        return samples_in_rows(sheet, text_columns)
+        if not raw.names:
+            raise StarsieveError(f"{raw.file}: this table has no columns. Save it again.")
+        if find_column(raw.names, text_columns) is None:
+            turned = with_genes_first(raw, self._fit)
+            if has_genes_in_rows(turned, self._fit):
+                log.warning(
+                    f"{raw.file}: read with a gene in each row and a sample in each column."
+                )
+                return genes_in_rows(turned)
+        return samples_in_rows(raw, text_columns)
 
     def _fit(self, ids: Sequence[str]) -> float:
         """The share of these ids that the label file covers."""
@@ -151,7 +223,7 @@ class _Reader:
             choices = some_of([*table.extras, *nominal, *table.feature_names[-1:]], 12)
             raise StarsieveError(
                 f"{name}: no column is named class or label. Name the column of labels with "
-                f"--label-column (such as {choices}), or give a file of them with --labels."
+                f"`label_column=` (such as {choices}), or give them with `labels=`."
             )
         return table
 

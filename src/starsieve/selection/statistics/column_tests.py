@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from scipy import special
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Array, Floats, Integers
 from starsieve.predictors.rows import dense
 from starsieve.selection.examples import Examples
 from starsieve.selection.statistics.anova import Anova, one_way, within_patients
@@ -65,6 +66,13 @@ class ColumnTests:
         n_others = np.count_nonzero(~np.isnan(self.means), axis=0) - 1
         gaps = np.nansum(np.fmax.reduce(self.means, axis=0) - self.means, axis=0)
         return gaps / np.where(n_others > 0, n_others, np.nan)
+
+    def to_frame(self, classes: Array) -> pl.DataFrame:
+        """A row a column: effect, highest_in, p_value and q_value. `classes` are sorted."""
+        names = pl.Series([*map(str, classes), None], dtype=pl.String)  # -1 picks the null
+        columns = {"effect": self.effects, "highest_in": names.gather(self.highest_in)}
+        columns |= {"p_value": self.p_values, "q_value": self.q_values}
+        return pl.DataFrame(columns, nan_to_null=True)
 
 
 def run_column_tests(examples: Examples, trend: bool = False) -> ColumnTests:

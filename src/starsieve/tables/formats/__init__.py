@@ -6,7 +6,7 @@ from typing import Literal
 
 from starsieve.files.text import decode
 
-Format = Literal["arff", "gct", "geo", "svmlight", "nips"]
+Format = Literal["arff", "gct", "geo", "svmlight", "nips", "h5ad", "10x"]
 
 _ARFF = re.compile(r"^\s*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
 _GCT = re.compile(r'\s*"?#1\.\d"?[\t,; ]*[\r\n]+\d+[\t,; ]')
@@ -19,6 +19,10 @@ SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
 def detect_format(name: str, head: bytes) -> Format | None:
     """The format of a file that can only be a table, from its name and its first bytes."""
     name = name.lower().removesuffix(".gz")
+    if name.endswith(".h5ad") or head.startswith(b"\x89HDF\r\n"):
+        return "h5ad"
+    if head.startswith(b"%%MatrixMarket") and name.endswith(".mtx"):
+        return "10x"
     if b"\0" in head[:4096] and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         return None
     text = decode(head[:65536])
@@ -39,5 +43,22 @@ def detect_format(name: str, head: bytes) -> Format | None:
 
 
 def looks_like_table(name: str, head: bytes) -> bool:
-    """Whether this is ARFF, GCT, a GEO series matrix, svmlight or NIPS 2003."""
-    return detect_format(name, head) is not None
+    """Whether a file is in a format that holds tables only, such as ARFF, GCT or .h5ad.
+
+    Parameters
+    ----------
+    name : str
+    head : bytes
+        The start of the file, decompressed.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> looks_like_table("iris", b"@relation iris"), looks_like_table("a.csv", b"time,mag")
+    (True, False)
+    """
+    found = detect_format(name, head)
+    return name.lower().endswith(".h5ad") if found == "h5ad" else found is not None

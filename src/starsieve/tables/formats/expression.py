@@ -1,20 +1,22 @@
-"""Expression matrices, which have a gene in each row: plain tables, GCT and GEO series matrices."""
+"""Expression matrices, which have a gene in each row: plain tables and GCT."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Array
+from starsieve.arrays import Array, Floats
 from starsieve.errors import StarsieveError
 from starsieve.files.cells import unique_names
 from starsieve.files.delimited import read_grid, split_lines
-from starsieve.files.layout import split_line
-from starsieve.tables.columns import LABEL_NAMES, as_extra, as_text, find_column, plain
-from starsieve.tables.formats.sheet import Sheet
+from starsieve.tables.columns import ID_NAMES, LABEL_NAMES, as_extra, as_text, find_column, plain
+from starsieve.tables.formats.thousands import grouped_counts
+from starsieve.tables.formats.untyped import UntypedTable
 from starsieve.tables.table import Table
+
+# The share of a list of ids that the user's label file covers.
+LabelsFit = Callable[[Sequence[str]], float]
 
 _GENE_TITLE = re.compile(
     r"(ens(embl)?|entrez|hgnc)?(gene|probe|probeset|transcript|symbol|feature|protein|mirna)s?"
@@ -26,13 +28,40 @@ _ANNOTATIONS = re.compile(
 )
 
 
-def has_genes_in_rows(sheet: Sheet, labels_fit: Callable[[Sequence[str]], float]) -> bool:
-    """`labels_fit` gives the share of a list of ids that the user's label file covers."""
-    n_rows, width = sheet.numbers.shape
-    if width < 3 or n_rows == 0 or find_column(sheet.names, LABEL_NAMES) is not None:
+def with_genes_first(raw: UntypedTable, labels_fit: LabelsFit) -> UntypedTable:
+    """If the first column is a sample and a later one names the genes, move that to the front."""
+    n_rows, title = len(raw.numbers), plain(raw.names[0])
+    is_text = 2 * raw.is_text.sum(axis=0) > n_rows
+    if is_text[0] or _GENE_TITLE.fullmatch(title) or title in (*ID_NAMES, "column1"):
+        return raw
+    samples = [name for name, text in zip(raw.names, is_text, strict=True) if not text]
+    is_sample = (
+        labels_fit(samples) * len(samples) > labels_fit(samples[1:]) * len(samples[1:]) + 0.5
+    )
+    texts = np.flatnonzero(is_text)[:10].tolist()
+    named = [
+        at for at in texts if _GENE_TITLE.fullmatch(plain(raw.names[at])) or _has_gene_ids(raw, at)
+    ]
+    if named or (is_sample and texts):
+        return raw.with_first((named or texts)[0])
+    return (
+        raw.with_numbered_rows()
+        if is_sample and not labels_fit(as_text(raw.column(0)).tolist())
+        else raw
+    )
+
+
+def _has_gene_ids(raw: UntypedTable, at: int) -> bool:
+    cells = raw.column(at).cast(pl.String)
+    return 2 * cells.str.contains(_GENE_ID).sum() > len(cells)
+
+
+def has_genes_in_rows(raw: UntypedTable, labels_fit: LabelsFit) -> bool:
+    n_rows, width = raw.numbers.shape
+    if width < 3 or n_rows == 0 or find_column(raw.names, LABEL_NAMES) is not None:
         return False
-    samples = [sheet.names[at] for at in _sample_columns(sheet, slice(None))]
-    row_names = sheet.column(0).alias("").cast(pl.String)
+    samples = [raw.names[at] for at in _sample_columns(raw, slice(None))]
+    row_names = raw.column(0).alias("").cast(pl.String)
     by_column, by_row = labels_fit(samples), labels_fit(as_text(row_names).tolist())
     if by_column != by_row:
         return by_column > by_row
@@ -40,55 +69,76 @@ def has_genes_in_rows(sheet: Sheet, labels_fit: Callable[[Sequence[str]], float]
         return True
     if 2 * len(samples) < width - 6 or len(samples) < 2:
         return False
-    title = plain(sheet.names[0])
+    title = plain(raw.names[0])
     if 2 * row_names.n_unique() > n_rows and _GENE_TITLE.fullmatch(title):
         return True
-    if 2 * row_names.str.contains(_GENE_ID).sum() > n_rows:
+    if _has_gene_ids(raw, 0):
         return True
     is_long = n_rows >= max(1000, 10 * width) and len(samples) == width - 1
-    return is_long and title == "column1" and bool(2 * sheet.is_text[:, 0].sum() > n_rows)
+    return is_long and title == "column1" and bool(2 * raw.is_text[:, 0].sum() > n_rows)
 
 
-def genes_in_rows(sheet: Sheet, n_annotations: int | None = None, n_facts: int = 0) -> Table:
-    """Turn the sheet over. Its first column names the genes, and its header the samples.
+def genes_in_rows(raw: UntypedTable, n_annotations: int | None = None, n_facts: int = 0) -> Table:
+    """Turn the raw over. Its first column names the genes, and its header the samples.
 
     `n_annotations` columns after the first describe the genes, and the first `n_facts` rows
     describe the samples. Without them, columns of text and a row named class or label are found.
     """
-    genes = as_text(sheet.column(0))
+    genes = as_text(raw.column(0))
     is_fact = np.isin(np.char.lower(genes), LABEL_NAMES) | (np.arange(len(genes)) < n_facts)
     is_gene = ~is_fact & ~np.char.startswith(genes, "__")  # HTSeq ends with __no_feature and more
     if n_annotations is None:
-        samples = _sample_columns(sheet, is_gene)
+        samples = _sample_columns(raw, is_gene)
+        _check_header_is_aligned(raw)
     else:
-        samples = list(range(1 + n_annotations, len(sheet.names)))
-    slips = np.argwhere(sheet.is_text[:, samples] & is_gene[:, None])
+        samples = list(range(1 + n_annotations, len(raw.names)))
+    slips = np.argwhere(raw.is_text[:, samples] & is_gene[:, None])
     if len(slips):
         row, at = int(slips[0, 0]), samples[slips[0, 1]]
-        line = row + 1 if sheet.line_numbers is None else sheet.line_numbers[row]
+        line = row + 1 if raw.line_numbers is None else raw.line_numbers[row]
         raise StarsieveError(
-            f"{sheet.file}, line {line:,}: the sample {sheet.names[at]} holds "
-            f"{sheet.column(at)[row][:60]!r}, which is no number. Correct it or leave it empty."
+            f"{raw.file}, line {line:,}: the sample {raw.names[at]} holds "
+            f"{raw.column(at)[row][:60]!r}, which is no number. Correct it or leave it empty."
         )
     facts = {
-        str(genes[row]): as_extra(
-            pl.Series([sheet.column(at)[row] for at in samples], strict=False)
-        )
+        str(genes[row]): as_extra(pl.Series([raw.column(at)[row] for at in samples], strict=False))
         for row in np.flatnonzero(is_fact).tolist()
     }
-    X = np.ascontiguousarray(sheet.numbers[is_gene][:, samples].T)
-    names = unique_names([gene or "unnamed" for gene in genes[is_gene].tolist()], sheet.file)
-    return Table(X, names, [sheet.names[at] for at in samples], extras=facts)
+    X = np.ascontiguousarray(_values(raw, is_gene, samples).T)
+    names = unique_names([gene or "unnamed" for gene in genes[is_gene].tolist()], raw.file)
+    return Table(X, names, [raw.names[at] for at in samples], extras=facts)
 
 
-def _sample_columns(sheet: Sheet, rows: Array | slice) -> list[int]:
-    is_text = sheet.is_text[rows]
+def _values(raw: UntypedTable, genes: Array, samples: list[int]) -> Floats:
+    """All samples measure one thing, so any of them shows how the others' numbers are written."""
+    values = raw.numbers[genes][:, samples]
+    sizes = np.abs(values[np.isfinite(values)])
+    if raw.line_numbers is None or not ((sizes < 1000).all() and (sizes % 1).any()):
+        return values
+    cells = pl.concat([raw.column(at).filter(genes).alias("") for at in samples])
+    if (counts := grouped_counts(cells, 1, raw.file)) is None:
+        return values
+    return np.fmax(counts.reshape(len(samples), -1).T, values)
+
+
+def _sample_columns(raw: UntypedTable, rows: Array | slice) -> list[int]:
+    is_text = raw.is_text[rows]
     mostly_numbers = 4 * is_text.sum(axis=0) <= len(is_text)
     return [
         at
         for at in np.flatnonzero(mostly_numbers).tolist()
-        if at and not _ANNOTATIONS.fullmatch(plain(sheet.names[at]))
+        if at
+        and not any(form.fullmatch(plain(raw.names[at])) for form in (_ANNOTATIONS, _GENE_TITLE))
     ]
+
+
+def _check_header_is_aligned(raw: UntypedTable) -> None:
+    first, second, last = (re.sub(r"\d+", "", raw.names[at]) for at in (0, 1, -1))
+    if first == second and _GENE_TITLE.fullmatch(plain(last)) and not raw.is_text[:, -1].any():
+        raise StarsieveError(
+            f"{raw.file}: the header ends with {raw.names[-1]}, but the genes' names are in the "
+            f"first column, under {raw.names[0]}. Put each name above its own column."
+        )
 
 
 def read_gct(text: str, name: str) -> Table:
@@ -102,51 +152,16 @@ def read_gct(text: str, name: str) -> Table:
     if len(top) < 2 or len(counts) != (2 if version == "1.2" else 4):
         raise StarsieveError(f"{name}, line 2: write the numbers of genes and samples here.")
     n_genes, n_samples, n_annotations, n_facts = [*counts, 1, 0][:4]
-    sheet = _sheet_from(lines, top[1] + 1, len(lines), name)
-    found = len(sheet.numbers) - n_facts, len(sheet.names) - 1 - n_annotations
+    raw = table_between(lines, top[1] + 1, len(lines), name)
+    found = len(raw.numbers) - n_facts, len(raw.names) - 1 - n_annotations
     if found != (n_genes, n_samples):
         raise StarsieveError(
             f"{name}: line 2 promises {n_genes:,} genes and {n_samples:,} samples, but the file "
             f"has {found[0]:,} and {found[1]:,}. Check that it is whole, or correct line 2."
         )
-    return genes_in_rows(sheet, n_annotations, n_facts)
+    return genes_in_rows(raw, n_annotations, n_facts)
 
 
-def read_geo(text: str, name: str) -> Table:
-    """A series matrix. Each characteristic, such as `tissue: liver`, becomes an extra column."""
-    lines = split_lines(text, name)
-    marks = [at for at, line in enumerate(lines) if "!series_matrix_table_" in line[:24].lower()]
-    if len(marks) != 2:
-        raise StarsieveError(
-            f"{name}: the table between !series_matrix_table_begin and _end is missing or cut "
-            "off. Download the series matrix file again."
-        )
-    if marks[1] - marks[0] <= 2:
-        raise StarsieveError(
-            f"{name}: this series matrix holds no values, as is usual for sequencing. "
-            "Use the table of counts among the series' supplementary files."
-        )
-    table = genes_in_rows(_sheet_from(lines, marks[0] + 1, marks[1], name), n_annotations=0)
-    return replace(table, extras=_sample_facts(lines[: marks[0]], len(table)))
-
-
-def _sheet_from(lines: list[str], start: int, stop: int, name: str) -> Sheet:
+def table_between(lines: list[str], start: int, stop: int, name: str) -> UntypedTable:
     text = "\n" * start + "\n".join(lines[start:stop])  # empty lines keep the line numbers true
-    return Sheet.from_grid(read_grid(text, name, is_header=lambda cells: True), name)
-
-
-def _sample_facts(lines: list[str], n_samples: int) -> dict[str, Array]:
-    facts: dict[str, Array] = {}
-    for line in lines:
-        key, *cells = split_line(line, "\t") or [""]
-        title = key.removeprefix("!Sample_").removesuffix("_ch1")
-        if not title.startswith("characteristics") and title not in ("title", "source_name"):
-            continue
-        # A line may hold different characteristics for different samples.
-        for sample, cell in enumerate(cells[:n_samples]):
-            fact, colon, value = cell.partition(":")
-            if not (colon and title.startswith("characteristics")):
-                fact, value = title, cell
-            if value.strip():
-                facts.setdefault(fact.strip(), np.full(n_samples, None))[sample] = value.strip()
-    return facts
+    return UntypedTable.from_grid(read_grid(text, name, is_header=lambda cells: True), name)

@@ -21,6 +21,7 @@ from starsieve.tables.columns import (
     row_numbers,
     warn_of_lookalikes,
 )
+from starsieve.tables.formats.thousands import grouped_counts
 from starsieve.tables.table import Table
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ _DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(\b|T)"
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class UntypedTable:
     """Every cell as a number where it is one, and any column as it stands in the file."""
 
     file: str
@@ -43,14 +44,16 @@ class Sheet:
     line_numbers: Integers | None = None
 
     @classmethod
-    def from_grid(cls, grid: Grid, file: str) -> "Sheet":
+    def from_grid(cls, grid: Grid, file: str) -> "UntypedTable":
         numbers, is_text = read_numbers(grid.cells)
+        if (counts := grouped_counts(grid.cells, len(grid.names), file)) is not None:
+            numbers, is_text = np.fmax(counts, numbers), is_text & np.isnan(counts)
         shape = (-1, len(grid.names))
         cells = numbers.reshape(shape), is_text.reshape(shape)
         return cls(file, grid.names, *cells, grid.column, grid.line_numbers)
 
     @classmethod
-    def from_frame(cls, frame: pl.DataFrame, file: str) -> "Sheet":
+    def from_frame(cls, frame: pl.DataFrame, file: str) -> "UntypedTable":
         check_width(frame.width, file)
         numbers = np.full(frame.shape, np.nan, order="F")
         is_text = np.zeros(frame.shape, bool, order="F")
@@ -66,7 +69,27 @@ class Sheet:
                 is_text[:, at] = True
         return cls(file, frame.columns, numbers, is_text, frame.to_series)
 
-    def without_units(self) -> "Sheet":
+    def with_first(self, first: int) -> "UntypedTable":
+        order = [first, *range(first), *range(first + 1, len(self.names))]
+        names, cells = [self.names[at] for at in order], (self.numbers, self.is_text)
+        numbers, is_text = (each[:, order] for each in cells)
+        return UntypedTable(
+            self.file, names, numbers, is_text, lambda at: self.column(order[at]), self.line_numbers
+        )
+
+    def with_numbered_rows(self) -> "UntypedTable":
+        """With a first column of the names row_1, row_2 and so on."""
+        names = pl.Series("row", [f"row_{row}" for row in row_numbers(len(self.numbers))])
+        return UntypedTable(
+            self.file,
+            ["row", *self.names],
+            np.insert(self.numbers, 0, np.nan, axis=1),
+            np.insert(self.is_text, 0, True, axis=1),
+            lambda at: self.column(at - 1) if at else names,
+            self.line_numbers,
+        )
+
+    def without_units(self) -> "UntypedTable":
         """Leave out a first row that has units or dashes above the columns of numbers."""
         if self.line_numbers is None or len(self.numbers) < 4:
             return self
@@ -76,7 +99,7 @@ class Sheet:
             return self
         log.warning(f"{self.file}: line {self.line_numbers[0]} is left out as a row of units.")
         rest = self.numbers[1:], self.is_text[1:], lambda at: self.column(at)[1:]
-        return Sheet(self.file, self.names, *rest, self.line_numbers[1:])
+        return UntypedTable(self.file, self.names, *rest, self.line_numbers[1:])
 
     def check_for_slips(self, at: int) -> None:
         """Refuse a column of measurements with a few cells that are no numbers."""
@@ -99,54 +122,54 @@ def read_numbers(cells: pl.Series) -> tuple[Floats, Mask]:
     return numbers.to_numpy(writable=True), is_text
 
 
-def samples_in_rows(sheet: Sheet, text_columns: Collection[str]) -> Table:
+def samples_in_rows(raw: UntypedTable, text_columns: Collection[str]) -> Table:
     """Numbers and categories become features; ids, free text and `text_columns` become extras."""
-    sheet = sheet.without_units()
-    id_at = _id_column(sheet, text_columns)
-    has_text = np.asarray(sheet.is_text.any(axis=0))
+    raw = raw.without_units()
+    id_at = _id_column(raw, text_columns)
+    has_text = np.asarray(raw.is_text.any(axis=0))
     features: list[int] = []
     nominal: dict[int, list[str]] = {}
     extras: dict[str, Array] = {}
-    for at, name in enumerate(sheet.names):
-        if at == id_at or plain(name) in text_columns or _describes_the_row(sheet.names, at):
-            extras[name] = as_extra(sheet.column(at))
+    for at, name in enumerate(raw.names):
+        if at == id_at or plain(name) in text_columns or _describes_the_row(raw.names, at):
+            extras[name] = as_extra(raw.column(at))
         elif not has_text[at]:
             features.append(at)
-        elif (levels := _levels(sheet, at)) is None:
-            extras[name] = as_extra(sheet.column(at))
+        elif (levels := _levels(raw, at)) is None:
+            extras[name] = as_extra(raw.column(at))
         else:
-            cells = sheet.column(at).alias("")
+            cells = raw.column(at).alias("")
             if not isinstance(cells.dtype, pl.Enum):
                 # Genotypes such as Aa and AA would draw a warning for every column.
-                warn_of_lookalikes(levels, f"{sheet.file}, {name}", shortest=3)
+                warn_of_lookalikes(levels, f"{raw.file}, {name}", shortest=3)
                 cells = pl.Series(as_labels(cells)).cast(pl.Enum(levels), strict=False)
-            sheet.numbers[:, at] = cells.to_physical().cast(pl.Float64).to_numpy()
+            raw.numbers[:, at] = cells.to_physical().cast(pl.Float64).to_numpy()
             nominal[len(features)] = levels
             features.append(at)
-    n_rows = len(sheet.numbers)
+    n_rows = len(raw.numbers)
     return Table(
-        np.ascontiguousarray(sheet.numbers.take(features, axis=1)),
-        [sheet.names[at] for at in features],
-        row_numbers(n_rows) if id_at is None else as_text(sheet.column(id_at)).tolist(),
-        weights=_weights(sheet) if extras.pop(WEIGHTS, None) is not None else None,
+        np.ascontiguousarray(raw.numbers.take(features, axis=1)),
+        [raw.names[at] for at in features],
+        row_numbers(n_rows) if id_at is None else as_text(raw.column(id_at)).tolist(),
+        weights=_weights(raw) if extras.pop(WEIGHTS, None) is not None else None,
         nominal=nominal,
         extras=extras,
     )
 
 
-def _id_column(sheet: Sheet, text_columns: Collection[str]) -> int | None:
+def _id_column(raw: UntypedTable, text_columns: Collection[str]) -> int | None:
     """The column named id; else one named like an id, or the first, if no cell of it repeats."""
-    places = {plain(name): at for at, name in reversed(list(enumerate(sheet.names)))}
+    places = {plain(name): at for at, name in reversed(list(enumerate(raw.names)))}
     if "id" in places:
         return places["id"]
-    n_rows, first = len(sheet.numbers), sheet.numbers[:, 0]
+    n_rows, first = len(raw.numbers), raw.numbers[:, 0]
     counts_rows = any(np.array_equal(first, np.arange(n_rows) + start) for start in (0, 1))
-    unnamed = sheet.names[0] == "column_1" and sheet.names[1:2] != ["column_2"]
-    is_text = sheet.is_text[:, 0].all() and not isinstance(sheet.column(0).dtype, pl.Enum)
+    unnamed = raw.names[0] == "column_1" and raw.names[1:2] != ["column_2"]
+    is_text = raw.is_text[:, 0].all() and not isinstance(raw.column(0).dtype, pl.Enum)
     is_row_name = is_text or unnamed or (counts_rows and n_rows > 20)
     candidates = [places[name] for name in ID_NAMES if name in places]
-    for at in [*candidates, 0] if is_row_name or _ENDS_IN_ID.search(sheet.names[0]) else candidates:
-        if plain(sheet.names[at]) not in text_columns and sheet.column(at).n_unique() == n_rows:
+    for at in [*candidates, 0] if is_row_name or _ENDS_IN_ID.search(raw.names[0]) else candidates:
+        if plain(raw.names[at]) not in text_columns and raw.column(at).n_unique() == n_rows:
             return at
     return None
 
@@ -158,14 +181,14 @@ def _describes_the_row(names: list[str], at: int) -> bool:
     return is_count or name == WEIGHTS or _ENDS_IN_ID.search(name) is not None
 
 
-def _levels(sheet: Sheet, at: int) -> list[str] | None:
+def _levels(raw: UntypedTable, at: int) -> list[str] | None:
     """The categories of a text column. None if it holds dates, or text that hardly repeats."""
-    cells = sheet.column(at).alias("")
+    cells = raw.column(at).alias("")
     if isinstance(cells.dtype, pl.Enum):
         return cells.dtype.categories.to_list()
     if cells.dtype.is_temporal():
         return None
-    sheet.check_for_slips(at)
+    raw.check_for_slips(at)
     text = pl.Series(as_labels(cells))
     text = text.filter(text != "")
     levels = text.unique().sort()
@@ -173,11 +196,11 @@ def _levels(sheet: Sheet, at: int) -> list[str] | None:
     return None if hardly_repeats or levels.str.contains(_DATE).all() else levels.to_list()
 
 
-def _weights(sheet: Sheet) -> Floats:
-    weights = sheet.numbers[:, sheet.names.index(WEIGHTS)].copy()
+def _weights(raw: UntypedTable) -> Floats:
+    weights = raw.numbers[:, raw.names.index(WEIGHTS)].copy()
     wrong = ~np.isfinite(weights) | (weights < 0)
     if wrong.any():
         raise StarsieveError(
-            f"{sheet.file}, row {wrong.argmax() + 1:,}: {WEIGHTS} must be a number of 0 or more."
+            f"{raw.file}, row {wrong.argmax() + 1:,}: {WEIGHTS} must be a number of 0 or more."
         )
     return weights
