@@ -23,7 +23,7 @@ from starsieve.tables.columns import (
 )
 from starsieve.tables.formats import SVMLIGHT_SUFFIXES
 from starsieve.tables.formats.arff_writer import arff_lines
-from starsieve.tables.formats.sheet import WEIGHTS
+from starsieve.tables.formats.untyped import WEIGHTS
 from starsieve.tables.matrices import is_sparse, to_dense
 from starsieve.tables.table import Table
 
