@@ -113,7 +113,7 @@ def test_the_control_may_be_named_in_any_words_that_single_it_out(control):
         ({"params": {"depth": 1}}, "bayes has no setting .*depth. Its settings .*smoothing"),
         ({"selectors": ["su"], "params": {"select.x": 1}}, "su has no setting x. It has"),
         ({"control": "c45"}, "not among the methods. Choose from 'bayes', 'logistic'"),
-        ({"mass": ["25%"]}, "need a --select"),
+        ({"mass": ["25%"]}, "need a selector"),
         ({"selectors": ["su"], "mass": ["125%"]}, "at most 100%"),
         ({"selectors": ["relief"]}, "no selector relief"),
     ],

@@ -29,9 +29,10 @@ def test_weka(shared, name):
 def test_praznik(shared, name):
     table = read_table(shared / f"data/tables/nips2003/{name}.data.gz")
     X = table.X > 0 if name == "dexter_train" else table.X
+    X = np.median(X, axis=0) < X if name == "madelon_train" else X  # as praznik was given them
     results = pl.read_csv(shared / f"expected/praznik/{name}.csv")
     for title, method in PRAZNIK.items():
         expected = results.filter(method=title)
-        fitted = method(k=30, discretizer="median").fit(X, table.y)
+        fitted = method(k=30).fit(X, table.y)
         assert fitted.order_.tolist() == expected["column"].to_list()
         np.testing.assert_allclose(fitted.scores_ * np.log(2), expected["score"], atol=1e-12)

@@ -24,11 +24,12 @@ from starsieve.selection import (
     stability,
 )
 
+FEW_TREES = {"forest": {"n_estimators": 40}, "boruta": {"n_estimators": 20, "max_rounds": 14}}
 every_method = pytest.mark.parametrize("name", SELECTORS)
 
 
 def quick(name, **options):
-    return make_selector(name, **options, **{"n_estimators": 40} if "forest" in name else {})
+    return make_selector(name, **options, **FEW_TREES.get(name.partition("-")[0], {}))
 
 
 @pytest.fixture
@@ -47,9 +48,8 @@ def planted():
 @every_method
 def test_scikit_learn_accepts_it(name):
     selector = SELECTORS[name]()
-    check_estimator(
-        selector.set_params(n_estimators=3) if "forest" in name else selector, on_skip=None
-    )
+    few = {key: 3 for key in ("n_estimators", "max_rounds") if key in selector.get_params()}
+    check_estimator(selector.set_params(**few), on_skip=None)
 
 
 @given(st.integers(0, 2**32), st.integers(4, 140))

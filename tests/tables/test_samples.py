@@ -76,7 +76,7 @@ def test_labels(samples, monkeypatch, name, options, counts):
 
 def test_geo_characteristics_are_offered_as_labels(samples):
     path = samples / "geo/GSE14520-GPL571_series_matrix.txt"
-    with pytest.raises(StarsieveError, match=r"--label-column .*Tissue"):
+    with pytest.raises(StarsieveError, match=r"label_column=.*Tissue"):
         read_table(path, require_labels=True)
     table = read_table(path, label_column="tissue")
     assert [count for _, count in Counter(table.y).most_common(2)] == [22, 19]

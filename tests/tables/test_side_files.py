@@ -49,7 +49,7 @@ def test_cls(saved, marks):
         ("a\nb\n", "holds 2 labels, but the input has 3 rows"),
         ("id,label\n7,a\nB,b\nC,b\n", "0 of 3 ids matched"),
         ("id,label\nb,x\nb,y\n", "b is listed as both x and y"),
-        ("id,u,v\nb,x,y\n", "--label-column: id, u, v"),
+        ("id,u,v\nb,x,y\n", "`label_column=`: id, u, v"),
     ],
 )
 def test_faulty_label_files(saved, text, message):

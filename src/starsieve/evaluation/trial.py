@@ -81,9 +81,11 @@ class Trial:
         counts = [count_to_keep(c.keep, width) for c in cuts if c.keep and not is_auto(c.keep)]
         depth = min(max(counts, default=0), width)
 
+        grouping = {"groups": groups} if len(np.unique(groups)) < len(groups) else {}
+
         def rank(**reach: Any) -> Selector:
             selector = clone(self.selector).set_params(categorical_features=train.nominal, **reach)
-            return selector.fit(train.X, train.y, groups)
+            return selector.fit(train.X, train.y, **grouping)
 
         by_mass = rank(mass=1.0) if any(cut.mass for cut in cuts) else None
         by_count = rank(k=depth, mass=None) if depth and not _reaches(by_mass, depth) else by_mass

@@ -32,9 +32,9 @@ def one_way(X: Matrix, y: Integers, n_classes: int) -> Anova:
         counts, means, variances = class_moments(X, y, n_classes, np.ones(len(y)))
         counts, within = counts.round(), (counts * variances).sum(axis=0)
     else:
-        ends = np.cumsum(np.bincount(y, minlength=n_classes))
+        starts = np.cumsum([0, *np.bincount(y, minlength=n_classes)], dtype=np.uint64)
         rows = np.argsort(y, kind="stable").astype(np.uint64)
-        counts, means, within = _class_sums(np.asarray(X, float), rows, ends)
+        counts, means, within = _class_sums(np.asarray(X, float), rows, starts)
     n_cells, n_present = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
     level = (counts * means).sum(axis=0) / np.maximum(n_cells, 1)
     between = (counts * (means - level) ** 2).sum(axis=0)
@@ -79,28 +79,23 @@ def _two_way(cells: Floats) -> Anova:
 
 
 @kernel
-def _class_sums(X: Floats, rows: Integers, ends: Integers) -> tuple[Floats, Floats, Floats]:
+def _class_sums(X: Floats, rows: Integers, starts: Integers) -> tuple[Floats, Floats, Floats]:
     """Counts and means by class, and the squares about those means. `rows` go class by class."""
-    counts, means = np.zeros((len(ends), X.shape[1])), np.zeros((len(ends), X.shape[1]))
+    counts, means = np.zeros((len(starts) - 1, X.shape[1])), np.zeros((len(starts) - 1, X.shape[1]))
     within = np.zeros(X.shape[1])
     for column in range(np.uint64(X.shape[1])):
-        start = 0
-        for code in range(len(ends)):
-            end = ends[code]
-            while start < end and np.isnan(X[rows[start], column]):
-                start += 1
-            if start < end:
-                origin = X[rows[start], column]  # sums about a cell lose no digits
-                count, total, squares = float(end - start), 0.0, 0.0
-                for at in range(np.uint64(start), np.uint64(end)):
-                    offset = X[rows[at], column] - origin
-                    total, squares = total + offset, squares + offset * offset
-                if np.isnan(total):
-                    count = total = squares = 0.0
-                    for at in range(np.uint64(start), np.uint64(end)):
-                        if not np.isnan(gap := X[rows[at], column] - origin):
-                            count, total, squares = count + 1, total + gap, squares + gap * gap
+        for code in range(len(starts) - 1):
+            count = total = squares = origin = 0.0
+            for at in range(starts[code], starts[code + 1]):
+                cell = X[rows[at], column]
+                if np.isnan(cell):
+                    continue
+                if not count:
+                    origin = cell  # sums about a cell lose no digits
+                count += 1
+                total += cell - origin
+                squares += (cell - origin) ** 2
+            if count:
                 counts[code, column], means[code, column] = count, origin + total / count
                 within[column] += max(squares - total * total / count, 0.0)
-            start = end
     return counts, means, within
