@@ -4,8 +4,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
-from starsieve import Recipe, StarsieveError, Table
+from starsieve import Recipe, StarsieveError, Table, tuning
 from starsieve.classifiers import Logistic
 from starsieve.evaluation import compare, evaluate
 from starsieve.evaluation.experiment import Experiment
@@ -151,3 +155,28 @@ def test_an_unreadable_data_set_and_a_failing_method_do_not_end_the_run(folder, 
     assert [cell["error"] is None for cell in printed["cells"]] == [True, True, False] * 3
     assert list(printed["mean_ranks"]) == ["bayes", "c45"]
     assert "3 data sets are too few" in printed["caution"]
+
+
+def test_a_users_own_estimators_run_on_the_same_folds():
+    data = table()
+    pipeline = make_pipeline(SelectKBest(k=8), GaussianNB())
+    alone = compare({"t": data}, classifiers={"mine": pipeline, "ours": "bayes"}, folds=4)
+    apart = compare({"t": data}, [SelectKBest(k=8)], [GaussianNB(), GaussianNB()], folds=4)
+    predicted = cross_val_predict(pipeline, data.X, data.y, cv=tuning.folds(data.y, 4))
+    assert alone.cells[0].accuracy == apart.cells[0].accuracy == (predicted == data.y).mean()
+    assert list(alone.methods) + list(apart.methods) == [
+        "mine",
+        "ours",
+        "GaussianNB",
+        "GaussianNB 2",
+    ]
+    assert apart.cells[0].columns_kept == 8
+
+
+def test_a_selector_may_find_its_own_number_of_columns():
+    data = table(columns=80)
+    for selector, cut in (("cfs", {}), ("ftest", {"keep": "auto"})):
+        (cell,) = compare({"t": data}, [selector], keep=list(cut.values()), folds=2).cells
+        recipe = Recipe(select=selector, classifier="bayes", **cut)
+        assert cell.accuracy == evaluate(data, recipe=recipe, folds=2).accuracy
+        assert cell.columns_kept < 50

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from starsieve.cli import options
+from starsieve.cli import answers, options
 from starsieve.cli import recipe as recipes
 from starsieve.errors import StarsieveError
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from starsieve.arrays import Array
     from starsieve.cli.inputs import Labelled
     from starsieve.evaluation import Evaluation
@@ -26,6 +30,7 @@ def command(
     inputs: options.Inputs,
     labels: options.Labels = None,
     label_column: options.LabelColumn = None,
+    subtype_column: answers.SubtypeColumn = None,
     features: recipes.Features = "fast",
     select: recipes.Select = None,
     keep: recipes.Keep = None,
@@ -54,6 +59,8 @@ def command(
         Path | None,
         Option("--model", metavar="M", help="Score this .sieve file, or `bundled`, on INPUT."),
     ] = None,
+    classes: answers.Classes = None,
+    shares: answers.Shares = None,
     period: options.Period = "auto",
     transform: recipes.Transform = None,
     drop_class: recipes.DropClass = None,
@@ -106,6 +113,8 @@ def command(
     )
     if model_file and (test or costs or recipe != Recipe(seed=seed, drop_class=recipe.drop_class)):
         raise StarsieveError("--model is trained already. Leave out --test and the recipe.")
+    if (classes or shares) and not (model_file or test):
+        raise StarsieveError("--classes and --shares weigh a trained model. Add --model or --test.")
     if test_labels and not test:
         raise StarsieveError("--test-labels needs --test INPUT.")
     if repeats > 1 and (test or model_file):
@@ -113,12 +122,18 @@ def command(
     if predictions:
         check_suffix(predictions)
     request = Request.parse(band, columns, match, one_star, reference_mag)
-    source = tested = Labelled(inputs, labels, label_column, group_column, metadata, as_, request)
+    source = tested = Labelled(
+        inputs, labels, label_column, group_column, metadata, as_, request, subtype_column
+    )
+
+    def score(model: Model, source: Labelled) -> Evaluation:
+        classify = partial(model.classify, period=period, classes=classes, shares=shares)
+        return with_shuffled_truth(_score(model, classify, source, recipe), permutations, seed)
 
     if model_file:
         bundled = str(model_file) == "bundled" and not model_file.exists()
         model = load_model(None if bundled else model_file)
-        evaluation = with_shuffled_truth(_score(model, tested, period, recipe), permutations, seed)
+        evaluation = score(model, tested)
     else:
         examples = source.examples(recipes.checked(recipe))
         recipe = recipes.with_costs(recipe, costs, examples.classes)
@@ -127,9 +142,7 @@ def command(
             tested = replace(source, inputs=test, labels_file=test_labels or shared_labels)
             with console.progress(f"Training {classifier}"):
                 model = fit(examples, recipe)
-            evaluation = with_shuffled_truth(
-                _score(model, tested, period, recipe), permutations, seed
-            )
+            evaluation = score(model, tested)
         else:
             with console.progress("Folds", folds * repeats * (1 + permutations)) as advance:
                 evaluation = cross_validate(
@@ -152,28 +165,40 @@ def command(
         raise Exit(1)
 
 
-def _score(model: Model, source: Labelled, period: str, recipe: Recipe) -> Evaluation:
+def _score(
+    model: Model, classify: Callable[..., pl.DataFrame], source: Labelled, recipe: Recipe
+) -> Evaluation:
     import numpy as np
     import polars as pl
 
-    from starsieve.cli.console import progress
+    from starsieve.cli.console import log, progress
     from starsieve.evaluation.crossval import score_results
 
-    def kept(labels: Array) -> Array:
-        return np.where(np.isin(labels, recipe.drop_class), "", labels)
+    table = source.table() if source.kind == "table" else None
+    if table is None:
+        frames = []
+        with progress("Classifying") as advance:
+            for batch in source.batches():
+                frames.append(classify(batch, metadata=source.metadata))
+                advance(len(batch))
+        results = pl.concat(frames)
+        labels = source.star_labels(results["id"].to_list())
+    else:
+        results, labels = classify(table), np.asarray(table.y)
+    labels = np.where(np.isin(labels, recipe.drop_class), "", labels)
 
-    if source.kind == "table":
-        table, groups = source.table_and_groups(optional=True)
-        labels = kept(np.asarray(table.y))
-        evaluation = score_results(model.classify(table), labels, model, groups)
-        return replace(evaluation, table=table.take_rows(labels != ""))
-    frames = []
-    with progress("Classifying") as advance:
-        for batch in source.batches():
-            frames.append(model.classify(batch, period, metadata=source.metadata))
-            advance(len(batch))
-    results = pl.concat(frames)
-    return score_results(results, kept(source.star_labels(results["id"].to_list())), model)
+    def column(name: str | None) -> Array | None:
+        if table is None:
+            return source.side_column(results["id"].to_list(), name)
+        return source.take_column(table, name)[1]
+
+    try:
+        groups = column(source.group_column)
+    except StarsieveError as error:  # a test set need not name its patients
+        log.warning("%s The intervals take each row for a patient of its own.", error)
+        groups = None
+    evaluation = score_results(results, labels, model, groups, column(source.subtype_column))
+    return evaluation if table is None else replace(evaluation, table=table.take_rows(labels != ""))
 
 
 def _write_report(evaluation: Evaluation, source: Labelled, path: Path) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from starsieve.model import Recipe
     from starsieve.model.training.examples import Examples
     from starsieve.tables import Table
-
-log = logging.getLogger(__name__)
 
 FILES_TO_SNIFF = 50
 
@@ -57,6 +54,7 @@ class Labelled:
     metadata_file: Path | None = None
     as_: str | None = None
     request: Request | None = None
+    subtype_column: str | None = None
     some_unread: bool = False
 
     @cached_property
@@ -98,34 +96,28 @@ class Labelled:
                 "Light curves need labels. Add --labels FILE, a table with id and label columns."
             ) from None
 
-    def table_and_groups(self, optional: bool = False) -> tuple[Table, Array | None]:
-        """The table without its group column. If that is `optional`, the files may lack it."""
+    def take_column(self, table: Table, name: str | None) -> tuple[Table, Array | None]:
+        """The cells of a side file's column, or else of the table's, which then loses it."""
         from starsieve.tables import take_out
         from starsieve.tables.roles import column_names
 
-        table, name = self.table(), self.group_column
         own = name and name.casefold() in map(str.casefold, column_names(table))
-        try:
-            if name and (own or not (self.labels_file or self.metadata_file)):
-                return take_out(table, name, self.inputs[0])
-            return table, self._groups(table.ids)
-        except StarsieveError as error:
-            if not optional:
-                raise
-            log.warning("%s The intervals take each row for a patient of its own.", error)
-            return table, None
+        if name and (own or not (self.labels_file or self.metadata_file)):
+            return take_out(table, name, self.inputs[0])
+        return table, self.side_column(table.ids, name)
 
     def examples(self, recipe: Recipe) -> Examples:
         from starsieve.cli.console import progress
-        from starsieve.model.examples import curve_examples, table_examples
+        from starsieve.model.training.examples import curve_examples, table_examples
 
         if self.kind == "table":
             if recipe.metadata_features:
                 raise StarsieveError(
                     "--metadata-feature is for curves. Join it to the table first."
                 )
-            table, groups = self.table_and_groups()
-            examples = table_examples(table, recipe, groups)
+            table, groups = self.take_column(self.table(), self.group_column)
+            table, subtypes = self.take_column(table, self.subtype_column)
+            examples = table_examples(table, recipe, groups, subtypes)
             self._check_side_files(examples.table)
             return examples
 
@@ -138,9 +130,12 @@ class Labelled:
             for batch in self.batches():
                 ids += batch.ids
                 advance(len(batch))
-        labels, grouped = self.star_labels(ids), self._groups(ids)
+        labels, grouped = self.star_labels(ids), self.side_column(ids, self.group_column)
+        subtypes = self.side_column(ids, self.subtype_column)
         with progress("Measuring", len(ids)) as advance:
-            return curve_examples(self.batches(), labels, recipe, self.metadata, grouped, advance)
+            return curve_examples(
+                self.batches(), labels, recipe, self.metadata, grouped, advance, subtypes
+            )
 
     def _check_side_files(self, table: Table) -> None:
         """The labels' file and the metadata may show a batch or a patient too."""
@@ -148,18 +143,22 @@ class Labelled:
         from starsieve.tables.labels import read_facts
         from starsieve.tables.study_design import warn_of_design
 
-        used = {plain(name or "") for name in (self.group_column, self.label_column)}
+        used = {
+            plain(name or "")
+            for name in (self.group_column, self.label_column, self.subtype_column)
+        }
         sides = (self.labels_file, self.metadata_file)
         for file in (file for file in sides if file and file.is_file()):  # a pipe is spent
             facts = {n: c for n, c in read_facts(file, table.ids).items() if plain(n) not in used}
             if table.y is not None:
                 warn_of_design(facts, table.y, grouped=self.group_column is not None)
 
-    def _groups(self, ids: list[str]) -> Array | None:
-        from starsieve.tables import read_labels
+    def side_column(self, ids: list[str], name: str | None) -> Array | None:
+        """A column of the metadata, the labels' file or a long table of curves, as text."""
+        from starsieve.tables.labels import read_column
 
-        if self.group_column is None:
+        if name is None:
             return None
-        in_metadata = self.metadata is not None and self.group_column in self.metadata.columns
+        in_metadata = self.metadata is not None and name in self.metadata.columns
         file = self.metadata_file if in_metadata else self.labels_file
-        return read_labels(file or self.metadata_file or self.inputs[0], ids, self.group_column)
+        return read_column(file or self.metadata_file or self.inputs[0], ids, name)

@@ -28,6 +28,9 @@ def print_evaluation(evaluation: Evaluation) -> None:
     stdout.print()
     print_table(_by_class(evaluation))
     stdout.print()
+    if evaluation.subtype_recall:
+        print_table(_by_subtype(evaluation))
+        stdout.print()
     print_table(_overall(evaluation))
     stdout.print(f"{evaluation.n_rows:,} rows; 95% intervals in brackets.", style="dim")
 
@@ -77,6 +80,13 @@ def _by_class(evaluation: Evaluation) -> Table:
     return table
 
 
+def _by_subtype(evaluation: Evaluation) -> Table:
+    table = new_table(["subtype"], ["recall"])
+    for name, recall in evaluation.subtype_recall.items():
+        table.add_row(Text(name), _score(recall))
+    return table
+
+
 def _overall(evaluation: Evaluation) -> Table:
     table = Table.grid(padding=(0, 2))
     balanced = _score(evaluation.balanced_accuracy, evaluation.balanced_accuracy_interval)
@@ -85,6 +95,8 @@ def _overall(evaluation: Evaluation) -> Table:
     table.add_row("Area under the ROC curve", _score(evaluation.roc_auc))
     table.add_row("Cohen's kappa", _score(evaluation.kappa))
     table.add_row("Matthews' correlation", _score(evaluation.mcc))
+    if evaluation.subtype_recall:
+        table.add_row("Mean recall of subtypes", _score(evaluation.mean_subtype_recall))
     if (permuted := evaluation.permuted_scores) is not None:
         shuffles = f" {len(permuted):,} shuffles score {permuted.mean():.3f} on average"
         table.add_row("p-value", Text.assemble(f"{evaluation.p_value:.3g}", (shuffles, "dim")))

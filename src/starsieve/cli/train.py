@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from starsieve.cli import options
+from starsieve.cli import answers, options
 from starsieve.cli import recipe as recipes
 
 
@@ -16,6 +16,7 @@ def command(
     ],
     labels: options.Labels = None,
     label_column: options.LabelColumn = None,
+    subtype_column: answers.SubtypeColumn = None,
     features: recipes.Features = "fast",
     select: recipes.Select = None,
     keep: recipes.Keep = None,
@@ -70,7 +71,9 @@ def command(
         )
     )
     request = Request.parse(band, columns, match, one_star, reference_mag)
-    source = Labelled(inputs, labels, label_column, group_column, metadata, as_, request)
+    source = Labelled(
+        inputs, labels, label_column, group_column, metadata, as_, request, subtype_column
+    )
     examples = source.examples(recipe)
     recipe = recipes.with_costs(recipe, costs, examples.classes)
     with console.progress(f"Training {classifier}"):

@@ -8,25 +8,23 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Array, Floats, Integers, Mask
+from starsieve.arrays import Array, Mask
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError, some_of
-from starsieve.evaluation.folds import Folds, Split
+from starsieve.evaluation.folds import Answers, Folds, Split
 from starsieve.evaluation.metrics import NO_CLASS, Evaluation
 from starsieve.evaluation.permutation import with_permutations
 from starsieve.model import Model, Recipe
 from starsieve.model.api import Labels, make_examples
-from starsieve.model.cascade import ask_stage, needs_period
-from starsieve.model.examples import Examples, class_codes, sort_classes
-from starsieve.model.matching import matched_columns
-from starsieve.model.model import check_period
-from starsieve.model.verdicts import ABSTAINED, NOT_VARIABLE
-from starsieve.predictors.cautious import Abstaining
-from starsieve.predictors.decision import decide
+from starsieve.model.predictions import ABSTAINED, NOT_VARIABLE
+from starsieve.model.sieve import check_period
+from starsieve.model.training.examples import Examples, class_codes, sort_classes
 from starsieve.selection.examples import group_codes
 from starsieve.tables import Table
 
 log = logging.getLogger(__name__)
+
+CONSTANT = ("CONST", NOT_VARIABLE)  # the labels of a star that does not vary
 
 
 def evaluate(
@@ -40,6 +38,7 @@ def evaluate(
     metadata: pl.DataFrame | None = None,
     groups: Labels = None,
     permutations: int = 0,
+    subtypes: Labels = None,
 ) -> Evaluation:
     """Cross-validate what `train` would do with the same arguments.
 
@@ -59,6 +58,8 @@ def evaluate(
         Each row's patient. A patient stays in one fold, and is the unit of the intervals.
     permutations : int
         Do it all again this many times with shuffled labels, for `Evaluation.p_value`.
+    subtypes : sequence or mapping, optional
+        Each row's subtype, or None. They are learned too, for `Evaluation.subtype_recall`.
 
     Returns
     -------
@@ -73,7 +74,7 @@ def evaluate(
     (True, 0.05)
     """
     recipe = recipe or Recipe()
-    examples = make_examples(data, labels, recipe, metadata, groups)
+    examples = make_examples(data, labels, recipe, metadata, groups, subtypes)
     return cross_validate(examples, recipe, folds, repeats, period, permutations=permutations)
 
 
@@ -92,11 +93,12 @@ def cross_validate(
     def run(examples: Examples) -> tuple[Evaluation, Mask]:
         loop = Folds(examples, folds, repeats, recipe.seed)
         (answers,) = loop.run([partial(_answer, examples, recipe, period)], advance=advance)
-        predicted, probabilities, delegated = zip(*answers, strict=True)
-        return loop.pool(predicted, probabilities), np.concatenate(delegated)
+        answered, delegated = zip(*answers, strict=True)
+        return loop.pool(answered), np.concatenate(delegated)
 
     def score(labels: Array) -> float:
-        return run(replace(examples, table=replace(examples.table, y=labels)))[0].balanced_accuracy
+        table = replace(examples.table, y=labels)
+        return run(replace(examples, table=table, subtypes=None))[0].balanced_accuracy
 
     evaluation, delegated = run(examples)
     if delegated.any():
@@ -107,66 +109,70 @@ def cross_validate(
     )
 
 
-def _answer(
-    examples: Examples, recipe: Recipe, period: str, split: Split
-) -> tuple[Integers, Floats, Mask]:
-    """The classes and probabilities of a split's test rows, and which of them needed a period."""
-    from starsieve.model.training import fit_to_score
+def _answer(examples: Examples, recipe: Recipe, period: str, split: Split) -> tuple[Answers, Mask]:
+    """The answers for a split's test rows, and which of them needed a period."""
+    from starsieve.model.training.fitting import fit
 
     classes, (_, train, test) = examples.classes, split
     probabilities = np.zeros((len(test), len(classes)))
     if len(known := np.unique(examples.labels[train])) == 1:
         probabilities[:, classes.index(known[0])] = 1
-        return probabilities.argmax(axis=1), probabilities, np.zeros(len(test), bool)
-    model = fit_to_score(examples.take_rows(train), recipe, period)
-    own, delegated = _predict_rows(model, examples.table.take_rows(test))
-    codes = class_codes(np.array(model.classes), classes)
-    probabilities[:, codes] = own
-    predicted = codes[decide(own, model.costs)]
-    if isinstance(model.stages[0], Abstaining):
-        predicted[own.max(axis=1) < model.stages[0].threshold] = NO_CLASS
-    return predicted, probabilities, delegated
-
-
-def _predict_rows(model: Model, table: Table) -> tuple[Floats, Mask]:
-    """Probabilities for rows whose features are all at hand, and which of them needed a period."""
-    X = matched_columns(table, model.feature_names, model.levels)
-    if (cascade := model.cascade) is None:
-        return model.predictor.predict_proba(X), np.zeros(len(table), bool)
-    probabilities, novelty = ask_stage(model, 0, X)
-    if (needed := needs_period(cascade, probabilities, novelty)).any():
-        probabilities[needed] = cascade.second.predict_proba(X[needed])
-    return probabilities, needed
+        answers = Answers(probabilities.argmax(axis=1), probabilities, np.full(len(test), ""))
+        return answers, np.zeros(len(test), bool)
+    model = fit(examples.take_rows(train), recipe, period, only_to_score=True)
+    sifting = model.sift_rows(examples.table.take_rows(test))
+    found, codes = sifting.predictions, class_codes(np.array(model.classes), classes)
+    probabilities[:, codes] = found.probabilities
+    predicted = np.where(found.abstained, NO_CLASS, codes[found.codes])
+    subtypes = np.array([*(name for _, name in model.subtypes), ""])[found.subtype_codes]
+    return Answers(predicted, probabilities, subtypes), sifting.searched
 
 
 def score_results(
-    results: pl.DataFrame, labels: Array, model: Model, groups: Array | None = None
+    results: pl.DataFrame,
+    labels: Array,
+    model: Model,
+    groups: Array | None = None,
+    subtypes: Array | None = None,
 ) -> Evaluation:
-    """Score what `Model.classify` returned. "not variable" and "abstained" count as wrong."""
+    """Score what `Model.classify` returned.
+
+    "abstained" counts as wrong. So does "not variable", unless the star is labelled CONST.
+    """
     judged = results["status"].is_in([OK, NOT_VARIABLE, ABSTAINED]).to_numpy()
     if unjudged := np.count_nonzero(~judged & (labels != "")):
         log.warning("Left out %s labelled stars whose curves are not usable.", f"{unjudged:,}")
     results, labels = results.filter(kept := judged & (labels != "")), labels[kept]
-    if not set(labels).intersection(model.classes):
+    foreign = sort_classes(set(labels.tolist()).difference(model.classes))
+    constant = next((name for name in foreign if name in CONSTANT and model.kind == "curves"), None)
+    if not constant and not set(labels).intersection(model.classes):
         raise StarsieveError(
             f"No label ({some_of(np.unique(labels))}) is a class of the model "
             f"({some_of(model.classes)}). Check `label_column=`."
         )
-    if foreign := sort_classes(set(labels.tolist()).difference(model.classes)):
-        log.warning("The model has no class %s; those rows count as wrong.", some_of(foreign))
+    if unknown := [name for name in foreign if name != constant]:
+        log.warning("The model has no class %s; those rows count as wrong.", some_of(unknown))
     classes = [*model.classes, *foreign]
     probabilities = np.zeros((len(results), len(classes)))
     for code, name in enumerate(model.classes):
-        probabilities[:, code] = results[f"p_{name}"].fill_null(0).to_numpy()
+        if f"p_{name}" in results.columns:
+            probabilities[:, code] = results[f"p_{name}"].fill_null(0).to_numpy()
     codes = {name: code for code, name in enumerate(classes)}
     predicted = np.array([codes.get(name, NO_CLASS) for name in results["class"]])
-    truth = class_codes(labels, classes)
+    if constant:
+        is_steady = (results["status"] == NOT_VARIABLE).to_numpy()
+        varies = results["variability"].to_numpy()
+        varies = np.where(np.isnan(varies), ~is_steady, varies)
+        probabilities *= varies[:, None]
+        probabilities[:, codes[constant]], predicted[is_steady] = 1 - varies, codes[constant]
     return Evaluation(
         classes,
         results["id"].to_list(),
-        truth,
+        class_codes(labels, classes),
         probabilities,
         predicted,
         model=model,
         groups=None if groups is None else group_codes(groups[kept]),
+        subtypes=None if subtypes is None else subtypes[kept],
+        predicted_subtypes=results["subtype"].fill_null("").to_numpy().astype(str),
     )

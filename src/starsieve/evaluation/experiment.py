@@ -10,12 +10,12 @@ import numpy as np
 from starsieve.arrays import Array
 from starsieve.errors import StarsieveError
 from starsieve.evaluation.comparison import Cell, Comparison
-from starsieve.evaluation.folds import Folds
+from starsieve.evaluation.folds import Answers, Folds
 from starsieve.evaluation.methods import NO_SELECTOR, Cut, Method, every_method, find_control
 from starsieve.evaluation.settings import Estimators, by_name, make_classifiers, make_selectors
 from starsieve.evaluation.trial import Outcome, Trial
 from starsieve.model import Recipe
-from starsieve.model.examples import Examples, class_codes, table_examples
+from starsieve.model.training.examples import Examples, class_codes, table_examples
 from starsieve.selection import Selector
 from starsieve.selection.cut import Amount
 from starsieve.tables import Table
@@ -170,7 +170,7 @@ class Experiment:
 def _cell(data_set: str, method: str, width: int, loop: Folds, outcomes: list[Any]) -> Cell:
     if causes := [outcome for outcome in outcomes if not isinstance(outcome, Outcome)]:
         return Cell(data_set, method, width, error=causes[0])
-    scores = loop.pool([outcome.predicted for outcome in outcomes])
+    scores = loop.pool([Answers(outcome.predicted) for outcome in outcomes])
     return Cell(
         data_set,
         method,

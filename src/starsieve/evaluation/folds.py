@@ -8,9 +8,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from starsieve import tuning
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Array, Floats, Integers
 from starsieve.evaluation.metrics import Evaluation
-from starsieve.model.examples import Examples, class_codes
+from starsieve.model.training.examples import Examples, class_codes
 from starsieve.parallel import thread_imap
 
 Result = TypeVar("Result")
@@ -20,6 +20,14 @@ class Split(NamedTuple):
     repeat: int
     train: Integers
     test: Integers
+
+
+class Answers(NamedTuple):
+    """For the test rows of a split. A comparison gives the classes alone."""
+
+    predicted: Integers
+    probabilities: Floats | None = None
+    subtypes: Array | None = None
 
 
 class Folds:
@@ -51,22 +59,26 @@ class Folds:
             results[at : at + len(self.splits)] for at in range(0, len(results), len(self.splits))
         ]
 
-    def pool(
-        self, predicted: Sequence[Integers], probabilities: Sequence[Floats] | None = None
-    ) -> Evaluation:
+    def pool(self, answers: Sequence[Answers]) -> Evaluation:
         """Score the answers for each split's test rows together, in the order of the rows."""
         examples = self.examples
         rows = np.concatenate([split.test for split in self.splits])
         repeat = np.concatenate([np.full(len(split.test), split.repeat) for split in self.splits])
         order = np.lexsort((rows, repeat))
         rows = rows[order]
+        predicted, probabilities, subtypes = (
+            None if parts[0] is None else np.concatenate(parts)[order]
+            for parts in zip(*answers, strict=True)
+        )
         return Evaluation(
             examples.classes,
             [examples.table.ids[row] for row in rows],
             class_codes(examples.labels[rows], examples.classes),
-            np.concatenate(probabilities)[order] if probabilities else np.empty((len(rows), 0)),
-            np.concatenate(predicted)[order],
+            np.empty((len(rows), 0)) if probabilities is None else probabilities,
+            np.asarray(predicted),
             repeat[order],
             groups=examples.groups[rows],
             cross_validated=True,
+            subtypes=None if examples.subtypes is None else examples.subtypes[rows],
+            predicted_subtypes=subtypes,
         )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Floats, Integers, Mask
+from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.evaluation.intervals import (
     FOLD_INFLATION,
     effective_trials,
@@ -50,6 +50,8 @@ class Evaluation:
         Whether the rows were also each other's training rows, which widens the intervals.
     permuted_scores : ndarray, optional
         The balanced accuracies with shuffled labels.
+    subtypes, predicted_subtypes : ndarray of str, optional
+        "" for none.
 
     Examples
     --------
@@ -71,6 +73,8 @@ class Evaluation:
     groups: Integers | None = None
     cross_validated: bool = False
     permuted_scores: Floats | None = None
+    subtypes: Array | None = None
+    predicted_subtypes: Array | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.n_rows:,} rows, balanced accuracy {self.balanced_accuracy:.3f}>"
@@ -133,6 +137,22 @@ class Evaluation:
     def precision(self) -> Floats:
         """The share of the rows given a class that belong to it."""
         return _share(self.confusion.diagonal(), self.confusion.sum(axis=0))
+
+    @cached_property
+    def subtype_recall(self) -> dict[str, float]:
+        """For each "CLASS/SUBTYPE", the share of its rows that are given both."""
+        if self.subtypes is None:
+            return {}
+        known = self.subtypes != ""
+        pairs = np.array(self.classes, str)[self.truth[known]] + "/" + self.subtypes[known]
+        names, codes, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+        hits = (self.correct & (self.subtypes == self.predicted_subtypes))[known]
+        return dict(zip(names.tolist(), (np.bincount(codes, hits) / sizes).tolist(), strict=True))
+
+    @property
+    def mean_subtype_recall(self) -> float:
+        recalls = list(self.subtype_recall.values())
+        return float(np.mean(recalls)) if recalls else np.nan
 
     @property
     def kappa(self) -> float:
@@ -224,6 +244,8 @@ class Evaluation:
             "mcc": plain(self.mcc),
             "p_value": plain(self.p_value),
             "permutations": 0 if self.permuted_scores is None else len(self.permuted_scores),
+            "subtype_recall": self.subtype_recall,
+            "mean_subtype_recall": plain(self.mean_subtype_recall),
         }
 
     def predictions_frame(self) -> pl.DataFrame:
@@ -238,6 +260,9 @@ class Evaluation:
         }
         if self.n_repeats > 1:
             columns["repeat"] = self.repeat
+        if self.subtypes is not None:
+            given = {"subtype_label": self.subtypes, "subtype": self.predicted_subtypes}
+            columns |= {name: pl.Series(cells).replace("", None) for name, cells in given.items()}
         return pl.DataFrame(columns).fill_nan(None)
 
     def _trials(self, hits: Mask, rows: Mask) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from starsieve import tables
-from starsieve.arrays import Array
+from starsieve.arrays import Integers
 from starsieve.errors import StarsieveError
 from starsieve.model.recipe import Recipe
 from starsieve.tables import Table
@@ -15,10 +15,8 @@ from starsieve.tables.roles import check_classes
 from starsieve.tables.study_design import own_facts, warn_of_design
 
 
-def table_to_learn(
-    table: Table, recipe: Recipe, groups: Array | None
-) -> tuple[Table, Array | None]:
-    """The table with labels as text, less what the recipe drops, and transformed; its groups."""
+def table_to_learn(table: Table, recipe: Recipe, grouped: bool) -> tuple[Table, Integers]:
+    """The table with labels as text, less what the recipe drops, and transformed; its old rows."""
     if table.y is None:
         raise StarsieveError(
             "The table has no labels. Give them with `labels=`, or name their column with "
@@ -26,11 +24,10 @@ def table_to_learn(
         )
     labels = np.asarray(table.y).astype(str)
     table = tables.drop(replace(table, y=labels), recipe.drop_class, recipe.drop_column)
-    if groups is not None and len(table) < len(labels):
-        groups = np.asarray(groups)[~np.isin(labels, recipe.drop_class)]
+    rows = np.flatnonzero(~np.isin(labels, recipe.drop_class))
     check_classes(np.asarray(table.y))
-    warn_of_design(own_facts(table), np.asarray(table.y), grouped=groups is not None)
-    return tables.transform(table, recipe.transform), groups
+    warn_of_design(own_facts(table), np.asarray(table.y), grouped)
+    return tables.transform(table, recipe.transform), rows
 
 
 def ranked_columns(table: Table, recipe: Recipe) -> list[str]:

@@ -62,6 +62,15 @@ def read_labels(path: FilePath, ids: Sequence[str], label_column: str | None = N
     return LabelFile.at(path).labels(ids, label_column)
 
 
+def read_column(path: FilePath, ids: Sequence[str], name: str) -> Array:
+    """Like `read_labels`, for a column that many rows may lack, such as a patient or a subtype."""
+    file = LabelFile.at(path)
+    content = _content(file.data, file.name, ids, name)
+    if isinstance(content, pl.Series):
+        raise StarsieveError(f"{path}: this is a list of labels, with no column {name}. Add one.")
+    return _from_frame(content, file.name, ids, name)
+
+
 def read_facts(path: FilePath, ids: Sequence[str]) -> dict[str, Array]:
     """Each column of a side file as text, in the order of `ids`. Empty unless it has ids."""
     file = LabelFile.at(path)

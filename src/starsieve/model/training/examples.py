@@ -92,7 +92,7 @@ def table_examples(
     table: Table, recipe: Recipe, groups: Array | None = None, subtypes: Array | None = None
 ) -> Examples:
     is_measured = np.array(row_statuses(table)) == OK
-    table, rows = table_to_learn(table, recipe, np.arange(len(table)))
+    table, rows = table_to_learn(table, recipe, grouped=groups is not None)
     check_classes(labels := np.asarray(table.y))
     codes = _group_codes(None if groups is None else np.asarray(groups)[rows], len(table))
     subtypes = None if subtypes is None else subtypes[rows]
