@@ -16,6 +16,7 @@ from period_simulation import simulate
 from starsieve.period import SearchSettings
 from starsieve.period.candidates import blocks_of, points_of, pool_stars, propose
 from starsieve.period.choice import STORED, inputs_of, options_of
+from starsieve.period.measures import N_STAR
 
 DEGRADED_COPIES = {  # of each star; every star is also used as it is
     "ogle3": 3,
@@ -25,6 +26,7 @@ DEGRADED_COPIES = {  # of each star; every star is also used as it is
     "sdss-stripe82": 5,
     "kepler": 1,
 }
+REPEATS = {"DSCT": 3, "T2CEP": 3, "ECL/EW": 2}  # rare or hard kinds count more
 N_SIMULATED, N_CONSTANT = 40_000, 1200
 WIDTHS, EPOCHS, BATCH, RATE, DECAY = (96, 48), 30, 256, 4e-3, 0.05
 SAME_PERIOD = 0.3  # cycles over the span
@@ -38,6 +40,7 @@ class Examples(NamedTuple):
     offered: np.ndarray
     right: np.ndarray
     fallback: np.ndarray  # the least misleading answers for a star that has no period
+    kinds: np.ndarray
 
 
 def training_stars(random, share=1.0):
@@ -55,7 +58,7 @@ def training_stars(random, share=1.0):
 def examples_of(stars):
     points, usable = points_of(as_curves(stars))
     periods, tolerances = np.array([(star.period, star.tolerance) for star in stars]).T
-    parts = []
+    kinds, parts = np.array([star.kind for star in stars]), []
     for block in blocks_of(points, np.flatnonzero(usable)):
         found = propose(pool_stars(points, block), SearchSettings())
         options, spans = options_of(found), found.spans[:, None, None]
@@ -66,10 +69,13 @@ def examples_of(stars):
         right = np.where(
             truth * spans < 1.05, options * spans < 1.05, np.abs(options - truth) < reach
         )
-        fallback = np.isnan(truth) & (options < np.maximum(0.2, 5 / spans)) & [True, False]
+        inputs = inputs_of(found)
+        clear = inputs[..., N_STAR, None] > np.arcsinh(1.2)  # a sinusoid's log likelihood over 12
+        slow = (options < np.maximum(0.2, 5 / spans)) & clear
+        fallback = np.isnan(truth) & slow & [True, False]
         fallback[:, 0, 0] |= np.isnan(truth[:, 0, 0]) & ~fallback.any(axis=(1, 2))
         some = found.frequencies[:, 0] > 0
-        parts.append([part[some] for part in (inputs_of(found), options > 0, right, fallback)])
+        parts.append([part[some] for part in (inputs, options > 0, right, fallback, kinds[block])])
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -99,12 +105,14 @@ def fit_network(examples, random, epochs=EPOCHS):
     sizes = [len(centre), *WIDTHS, 2]
     layers = [random.normal(0, a**-0.5, (a + 1, b)).astype(np.float32) for a, b in pairwise(sizes)]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    batches = len(inputs) // BATCH
+    repeats = [REPEATS.get(kind, REPEATS.get(kind.partition("/")[0], 1)) for kind in examples.kinds]
+    draws = np.repeat(np.arange(len(inputs)), repeats)
+    batches = len(draws) // BATCH
     for step in range(epochs * batches):
         if step % batches == 0:
-            order = random.permutation(len(inputs))
+            order = random.permutation(draws)
         stars = order[step % batches * BATCH :][:BATCH]
-        offered, right, fallback = (mask[stars] for mask in examples[1:])
+        offered, right, fallback = (mask[stars] for mask in examples[1:4])
         levels = [inputs[stars][offered[..., 0]]]
         for layer in layers:
             total = levels[-1] @ layer[:-1] + layer[-1]

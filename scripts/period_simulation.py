@@ -165,6 +165,8 @@ def sinusoid(random, time):
     """Pure, or with a harmonic, further modes or a wandering phase."""
     shortest = 0.01 if len(time) > 40 * np.ptp(time) and np.median(np.diff(time)) < 0.004 else 0.043
     period, luck = log_uniform(random, shortest, min(np.ptp(time) / 1.3, 900)), random.random()
+    if shortest < 0.04 and random.random() < 0.5:
+        period = log_uniform(random, shortest, 0.1)
     angle, tolerance = 2 * np.pi * (time / period + random.random()), 1e-3
     if luck < 0.25 and period > 1:
         slow = period * log_uniform(random, 2, 20)

@@ -7,7 +7,7 @@ import numpy as np
 from starsieve.arrays import Floats, Integers
 from starsieve.compiled import kernel, subroutine
 from starsieve.period.harmonics import as_stated, explained_at
-from starsieve.period.numerics import clip, dot, moments, ranked, sorting
+from starsieve.period.numerics import clip, dot, extremes, moments, ranked, sorting
 from starsieve.period.peaks import weighted
 from starsieve.period.ranges import LEAST_TIMES, MOST_FREQUENCIES
 from starsieve.period.sampling import USUAL_HIGHEST, gaps_between
@@ -17,7 +17,6 @@ from starsieve.period.shape import (
     Shape,
     alternation,
     cycles_within,
-    extremes,
     first_amplitude,
     profile,
     ratio_error,

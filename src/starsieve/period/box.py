@@ -22,11 +22,13 @@ from starsieve.period.spectrum import OVERSAMPLING, collect_peaks, power_spectru
 N_BOXES = 3
 HIGHEST_HARMONIC = 16.0  # cycles a day; an eclipse of an hour or more has little power beyond
 MOST_FREQUENCIES = 1 << 20
-N_PEAKS = 160
+LEAST_PEAKS, MOST_PEAKS = 120, 600
+PEAK_BUDGET = 45000  # peaks times points: few dips make many peaks of one height
 MOST_HARMONICS = 24
 LEAST_TRIALS, MOST_TRIALS = 16, 400
-TRIAL_BUDGET = 36000  # trials times points
-N_FINALISTS = 5
+TRIAL_BUDGET = 30000  # trials times points
+WORTH_POLISHING = 0.6  # of what the best box so far explains
+N_FINALISTS = 4
 SECONDARY_COSTS = 6.0  # in log likelihood, for its three parameters
 SAME_BOX = 0.1  # cycles over the span
 
@@ -43,10 +45,12 @@ def box_candidates(
         dips = dips_of(pooled, flat, star)
         apart = SAME_BOX / dips.span
         trials = _harmonic_sums(dips, lowest, highest)
-        scores = np.empty(len(trials))
+        scores, best = np.empty(len(trials)), 0.0
         for i, frequency in enumerate(trials):
             box = locate(dips.time, dips.y, dips.weight, frequency)
-            box = polish(dips.time, dips.y, dips.weight, box, np.int64(1), dips.span)
+            if box.explained > WORTH_POLISHING * best:
+                best = max(best, box.explained)
+                box = polish(dips.time, dips.y, dips.weight, box, np.int64(1), dips.span)
             trials[i] = box.frequency
             scores[i] = fitness(dips, box.explained) - math.log(frequency) / 2
         finalists = best_distinct(trials, scores, apart, np.int64(N_FINALISTS))
@@ -64,7 +68,8 @@ def _harmonic_sums(dips: Series, lowest: float, highest: float) -> Floats:
     top = HIGHEST_HARMONIC if highest * dips.span > 20000 else highest
     count = min(int(min(top, MOST_HARMONICS * highest) / step) + 2, MOST_FREQUENCIES)
     power = power_spectrum(dips.time, weighted(dips), 0.0, step, count)
-    heights, peaks = np.zeros(N_PEAKS), np.zeros(N_PEAKS)
+    n_peaks = min(max(PEAK_BUDGET // len(dips.time), LEAST_PEAKS), MOST_PEAKS)
+    heights, peaks = np.zeros(n_peaks), np.zeros(n_peaks)
     collect_peaks(power, np.int64(0), heights, peaks)
     level = 1e-30
     for j in range(0, count, 7):

@@ -31,11 +31,10 @@ def flatten(pooled: Pooled, wanted: Mask, flat: Floats) -> Floats:
         for i, value in enumerate(_without_trend(series)):
             flat[first + series.order[i]] = value
         dips = dips_of(pooled, flat, star)
-        skew = moments(dips.weight, dips.y)[3]
+        _, _, _, skew, kurtosis = moments(dips.weight, dips.y)
+        tail = skew > 2.5 * math.sqrt(6 / series.count) and kurtosis > 3.1
         dense = series.count > DENSE * series.span > DENSE and dips.scale > 0.2 * series.scale
-        if skew > LEAST_SKEWNESS or (
-            dense and skew > -0.1 and moments(dips.weight, dips.y)[4] > 2.6
-        ):
+        if skew > LEAST_SKEWNESS or tail or (dense and skew > -0.1 and kurtosis > 2.6):
             skewness[star] = max(skew, 0.01)
     return skewness
 

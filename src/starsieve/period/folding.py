@@ -10,15 +10,18 @@ from starsieve.compiled import kernel, subroutine
 from starsieve.period.eclipses import Eclipse, both_eclipses, measure, polish, trapezoid
 from starsieve.period.harmonics import fit, fitness, penalties, residuals_of, synthesise
 from starsieve.period.measures import serial_correlation
-from starsieve.period.numerics import clip, dot, moments
+from starsieve.period.numerics import clip, moments
 from starsieve.period.series import Series, with_values
 
 N_ORDERS = 16
 ORDERS_TO_A_CYCLE = 10
 FALL_OFFS = (9.0, 3.5, 1.5)
 HALF_ORDER_PENALTY = 4.0
+HOPELESS = 5.0  # a penalty that leaves a tenth of a harmonic
+CLEARLY_WORSE = 1.0  # in log evidence
 LEAST_SIGNIFICANCE, LEAST_SECONDARY = 5.0, 4.0  # of eclipses, in standard deviations
 PARAMETER_COSTS = 2.5  # in log likelihood
+FLANK_MARGIN = 1.15  # on the error, since width and depth come from the same few points
 OUTLYING = 4.0  # deviations of the residuals
 
 
@@ -47,23 +50,34 @@ def evaluate(time: Floats, frequency: float, harmonics: Floats, eclipses: Floats
 
 
 @subroutine
+def fold_penalties(series: Series, cycles: int, power: float, fall_off: float) -> Floats:
+    """A ridge for a period of one or two cycles, whose sinusoid explains `power`."""
+    ridge = penalties(series, min(ORDERS_TO_A_CYCLE * cycles, N_ORDERS), 1 - power, fall_off)
+    first = ridge[0]
+    for k in range(len(ridge) if cycles == 2 else 0):
+        ridge[k] = first * max((k + 1) / 2, 1.0) ** fall_off
+        ridge[k] *= 1.0 if k % 2 else HALF_ORDER_PENALTY
+    orders = len(ridge)
+    while orders > 2 * cycles and ridge[orders - 1] > HOPELESS:
+        orders -= 1
+    return ridge[:orders]
+
+
+@subroutine
 def smooth_fold(series: Series, frequency: float, cycles: int, power: float, free: bool) -> Fold:
     """Harmonics, penalised as the data favour. If `free`, the frequency is fitted too."""
-    best, ridge, none = -math.inf, np.zeros(1), np.zeros((2, 4))
-    for fall_off in FALL_OFFS:
-        trial = penalties(series, min(ORDERS_TO_A_CYCLE * cycles, N_ORDERS), 1 - power, fall_off)
-        first = trial[0]
-        for k in range(len(trial) if cycles == 2 else 0):
-            trial[k] = (
-                first * max((k + 1) / 2, 1.0) ** fall_off * (1.0 if k % 2 else HALF_ORDER_PENALTY)
-            )
-        evidence = fit(series, frequency, trial).evidence
-        if evidence > best or len(ridge) == 1:
-            best, ridge = evidence, trial
-    found, error = fit(series, frequency, ridge), math.nan
+    ridge = fold_penalties(series, cycles, power, FALL_OFFS[0])
+    found, error, none = fit(series, frequency, ridge), math.nan, np.zeros((2, 4))
+    for fall_off in FALL_OFFS[1:]:
+        sharper = fold_penalties(series, cycles, power, fall_off)
+        again = fit(series, frequency, sharper)
+        if again.evidence < found.evidence - CLEARLY_WORSE:
+            break
+        if again.evidence > found.evidence:
+            found, ridge = again, sharper
     for _ in range(2 if free else 0):  # Gauss-Newton, on what the harmonics cannot take up
         slope = with_values(
-            series, _slope(series, frequency, found.coefficients, none), series.weight
+            series, _slope(series, frequency, found.coefficients, none)[0], series.weight
         )
         own, size = fit(slope, frequency, ridge).residuals, slope.scale / series.scale
         information = max(_overlap(series, own, slope.y), 1e-6)
@@ -91,34 +105,49 @@ def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tu
     beyond = secondary.explained / max(1 - primary.explained, 1e-9)
     count = 2 if 2 * fitness(dips, beyond) > LEAST_SECONDARY**2 else 1
     frequency, harmonics, eclipses = primary.frequency, np.zeros((2, 2)), np.zeros((2, 4))
+    if significance < LEAST_SIGNIFICANCE:
+        return Fold(frequency, harmonics, eclipses, flat.y, -math.inf, math.nan), 0.0
     _write(primary, dips.scale / flat.scale, eclipses[0])
     if count == 2:
         _write(secondary, dips.scale / flat.scale, eclipses[1])
     ridge = penalties(flat, np.int64(2), 0.9, 0.0)
+    parameters, error = 2.0 + 4 * count, math.nan
     for _ in range(3):
         for which in range(count):
             row, only = eclipses[which], eclipses[which : which + 1]
             rest = _part(flat, frequency, harmonics, eclipses, harmonics[:0], only)
             start = measure(flat.time, rest.y, rest.weight, frequency, row[0], row[1], row[2])
-            found = polish(
-                flat.time, rest.y, rest.weight, start, np.int64(6), math.inf if which else span
-            )
-            eclipses[1 - which, 0] += (found.frequency - frequency) * dot(flat.weight, flat.time)
-            frequency = found.frequency
+            found = polish(flat.time, rest.y, rest.weight, start, np.int64(6), math.inf)
             _write(found, rest.scale / flat.scale, row)
         rest = _part(flat, frequency, harmonics, eclipses, harmonics, eclipses[:0])
         harmonics = fit(rest, frequency, ridge).coefficients
         for k in range(4):
             harmonics[k // 2, k % 2] *= rest.scale / flat.scale
+        if free:
+            frequency, error = _refine(flat, frequency, harmonics, eclipses, parameters)
 
     residuals = residuals_of(flat, evaluate(flat.time, frequency, harmonics, eclipses))
-    parameters = 2.0 + 4 * count
     evidence = fitness(flat, 1 - moments(flat.weight, residuals)[2]) - PARAMETER_COSTS * parameters
-    slope = _slope(flat, frequency, harmonics, eclipses)
-    error = _noise(flat, residuals, parameters) / math.sqrt(moments(flat.weight, slope)[2])
-    # Where few points lie on the flanks, the eclipse can slide as far as it is wide.
-    error = min(error, eclipses[0, 1] / flat.span) if free else math.nan
     return Fold(frequency, harmonics, eclipses, residuals, evidence, error), significance
+
+
+@subroutine
+def _refine(
+    flat: Series, frequency: float, harmonics: Floats, eclipses: Floats, parameters: float
+) -> tuple[float, float]:
+    """A Gauss-Newton step in frequency, which moves the eclipses' phases too; and its error."""
+    residuals = residuals_of(flat, evaluate(flat.time, frequency, harmonics, eclipses))
+    slope, pivot = _slope(flat, frequency, harmonics, eclipses)
+    information, scatter = moments(flat.weight, slope)[2] + 1e-300, 0.0
+    for i in range(len(slope)):
+        scatter += (flat.weight[i] * slope[i] * residuals[i]) ** 2
+    # Points on the flanks may fit worse than the rest; where they are few, the fit follows them.
+    error = max(_noise(flat, residuals, parameters), math.sqrt(scatter / information))
+    reach = eclipses[0, 1] / flat.span
+    change = clip(_overlap(flat, slope, residuals) / information, -reach / 4, reach / 4)
+    eclipses[0, 0] += change * pivot
+    eclipses[1, 0] += change * pivot
+    return frequency + change, min(FLANK_MARGIN * error / math.sqrt(information), reach)
 
 
 @subroutine
@@ -146,8 +175,10 @@ def _part(
 
 
 @subroutine
-def _slope(series: Series, frequency: float, harmonics: Floats, eclipses: Floats) -> Floats:
-    """How the model changes with frequency, about the time at which its phase is best known."""
+def _slope(
+    series: Series, frequency: float, harmonics: Floats, eclipses: Floats
+) -> tuple[Floats, float]:
+    """How the model changes with frequency, about the time of best known phase; and that time."""
     turn = eclipses[0, 1] / 10 if eclipses[0, 3] > 0 else 1e-4
     early, late = series.time.copy(), series.time.copy()
     for i in range(len(early)):
@@ -161,7 +192,7 @@ def _slope(series: Series, frequency: float, harmonics: Floats, eclipses: Floats
         total, pivot = total + share, pivot + share * series.time[i]
     for i in range(len(slope)):
         slope[i] *= series.time[i] - pivot / total
-    return slope
+    return slope, pivot / total
 
 
 @subroutine

@@ -18,12 +18,11 @@ from starsieve.period.harmonics import (
     fitness,
     penalties,
 )
-from starsieve.period.numerics import clip, dot, fill_phasors, moments
+from starsieve.period.numerics import clip, dot, extremes, fill_phasors, moments
 from starsieve.period.series import Pooled, Series, series_of
 from starsieve.period.shape import (
     N_PHASES,
     alternation,
-    extremes,
     first_amplitude,
     profile,
     ratio_error,

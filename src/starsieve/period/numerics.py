@@ -135,3 +135,13 @@ def is_new(frequency: float, others: Floats, apart: float) -> bool:
     for other in others:
         near |= abs(frequency - other) < apart
     return not near
+
+
+@subroutine
+def extremes(values: Floats) -> tuple[int, int]:
+    """The positions of the first least and the first greatest value."""
+    least = most = 0
+    for i in range(len(values)):
+        least = i if values[i] < values[least] else least
+        most = i if values[i] > values[most] else most
+    return least, most

@@ -18,13 +18,15 @@ from starsieve.period.harmonics import (
     penalties,
     scan,
 )
-from starsieve.period.numerics import best_distinct, clip, is_new
+from starsieve.period.numerics import best_distinct, clip, extremes, is_new
 from starsieve.period.series import Pooled, Series, series_of
 from starsieve.period.spectrum import OVERSAMPLING, highest_peaks
 
 LEAST_PEAKS, MOST_PEAKS = 24, 400
 PEAK_BUDGET = 16000  # peaks times points: a sparse curve has more false peaks, each cheaper to try
 N_FINALISTS, N_FRACTIONS = 6, 2
+LEAST_FINALISTS = 3
+HOPELESS_SHARE, HOPELESS_GAP = 0.45, 30.0  # of the best log evidence, and below it
 N_SMOOTH = N_FINALISTS + N_FRACTIONS + 1  # the last is a trend
 LEAST_TREND = 6.0  # in log likelihood
 SAME_PEAK = 0.4  # cycles over the span
@@ -53,7 +55,11 @@ def smooth_candidates(pooled: Pooled, ranges: Floats, candidates: Floats) -> Non
         noise = 1 - explained_at(series, peaks[0])
         ridge = penalties(series, np.int64(5), noise, SMOOTH_FALL_OFF)
         scores = climb(series, peaks, step / 5, ridge)
-        finalists = best_distinct(peaks, scores, apart, np.int64(N_FINALISTS))
+        best, contenders = scores[extremes(scores)[1]], 0
+        for score in scores:
+            contenders += score > min(HOPELESS_SHARE * best, best - HOPELESS_GAP)
+        count = min(max(contenders, LEAST_FINALISTS), N_FINALISTS)
+        finalists = best_distinct(peaks, scores, apart, count)
         climb(series, finalists, step / 15, ridge)
         for i, frequency in enumerate(finalists):
             found[i] = clip(frequency, lowest, highest)
@@ -98,7 +104,7 @@ def climb(series: Series, frequencies: Floats, step: float, ridge: Floats) -> Fl
 def _fractions(series: Series, finalists: Floats, lowest: float, noise: float) -> Floats:
     """The best halves and thirds: a sharp curve's highest peak may be at a harmonic."""
     fractions, count = np.empty(2 * len(finalists)), 0
-    for frequency in finalists[:3]:
+    for frequency in finalists[:2]:
         for divisor in range(2, 4):
             if frequency / divisor >= max(lowest, 2 / series.span):
                 fractions[count] = frequency / divisor

@@ -7,10 +7,10 @@ import numpy as np
 from starsieve.arrays import Floats
 from starsieve.compiled import kernel, subroutine
 from starsieve.period.harmonics import SMOOTH_FALL_OFF, explained_at, fit, penalties, scan
-from starsieve.period.numerics import clip, moments
+from starsieve.period.numerics import clip, extremes, moments
 from starsieve.period.peaks import climb, weighted
 from starsieve.period.series import OUTLYING, Pooled, Series, series_of, with_values
-from starsieve.period.shape import N_PHASES, extremes, profile
+from starsieve.period.shape import N_PHASES, profile
 from starsieve.period.significance import log_false_alarm
 from starsieve.period.spectrum import OVERSAMPLING, highest_peaks
 

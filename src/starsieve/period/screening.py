@@ -10,14 +10,14 @@ from starsieve.curves import LightCurves
 from starsieve.parallel import thread_map
 from starsieve.period.candidates import blocks_of, points_of, pool_stars, ranges_of
 from starsieve.period.harmonics import scan
-from starsieve.period.peaks import weighted
+from starsieve.period.peaks import climb, weighted
 from starsieve.period.series import Pooled, series_of
 from starsieve.period.settings import SearchSettings
 from starsieve.period.significance import log_false_alarm
 from starsieve.period.spectrum import highest_peaks
 
-OVERSAMPLING = 2
-N_PEAKS = 4
+OVERSAMPLING = 1.5  # a peak loses 10% of its height on average, and at most 32%
+N_PEAKS = 6
 
 
 class Screen(NamedTuple):
@@ -79,6 +79,7 @@ def _screen(pooled: Pooled, ranges: Floats) -> Floats:
         peaks = highest_peaks(
             series.time, weighted(series), lowest, highest, step, np.int64(N_PEAKS)
         )
+        climb(series, peaks, step / 5, np.zeros(1))
         best = 0.0
         for i, power in enumerate(scan(series, peaks, np.zeros(1))[0]):
             if power > best:

@@ -8,7 +8,7 @@ import numpy as np
 from starsieve.arrays import Floats
 from starsieve.compiled import subroutine
 from starsieve.period.harmonics import Fit, explained_at, fit, penalties, synthesise
-from starsieve.period.numerics import moments
+from starsieve.period.numerics import extremes, moments
 from starsieve.period.series import Series
 
 N_HARMONICS = 6
@@ -106,16 +106,6 @@ def profile(coefficients: Floats, size: int) -> Floats:
     for i in range(size):
         steps[i] = i
     return synthesise(coefficients, steps, 1 / size)
-
-
-@subroutine
-def extremes(values: Floats) -> tuple[int, int]:
-    """The positions of the first least and the first greatest value."""
-    least = most = 0
-    for i in range(len(values)):
-        least = i if values[i] < values[least] else least
-        most = i if values[i] > values[most] else most
-    return least, most
 
 
 @subroutine

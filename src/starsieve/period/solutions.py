@@ -9,17 +9,17 @@ from starsieve.compiled import kernel, subroutine
 from starsieve.period.candidates import Candidates
 from starsieve.period.dips import dips_of, largest_event
 from starsieve.period.folding import (
-    LEAST_SIGNIFICANCE,
     N_ORDERS,
     Fold,
     eclipse_fold,
     evaluate,
+    fold_penalties,
     smooth_fold,
 )
-from starsieve.period.harmonics import as_stated, explained_at
-from starsieve.period.numerics import moments
+from starsieve.period.harmonics import SHARP_FALL_OFF, as_stated, explained_at, fit
+from starsieve.period.numerics import extremes, moments
 from starsieve.period.series import Pooled, Series, series_of, with_values
-from starsieve.period.shape import cycles_within, extremes
+from starsieve.period.shape import cycles_within
 from starsieve.period.significance import log_false_alarm
 
 N_PHASES = 256
@@ -78,10 +78,7 @@ def _solve(
             )
             level = with_values(series, flat[first : first + len(series.y)], series.untamed)
             sharp, height = eclipse_fold(level, dips, frequency, free)
-            if (
-                _prefers_eclipses(series, level, fold, sharp, cycles, power)
-                and height > LEAST_SIGNIFICANCE
-            ):
+            if height > 0 and _prefers_eclipses(series, level, fold, sharp, cycles, power):
                 fold, unit, significance, series = sharp, level.scale / series.scale, height, level
 
         frequency = fold.frequency
@@ -115,7 +112,8 @@ def _prefers_eclipses(
         1 + 30 / series.count
     ):
         return False
-    return sharp.evidence > smooth_fold(level, smooth.frequency, cycles, power, cycles < 0).evidence
+    ridge = fold_penalties(level, cycles, power, SHARP_FALL_OFF)
+    return sharp.evidence > fit(level, smooth.frequency, ridge).evidence
 
 
 @subroutine

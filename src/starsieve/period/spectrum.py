@@ -19,6 +19,7 @@ OVERSAMPLING = 3  # a peak loses at most 9% of its height between two samples
 SMALLEST_GRID, LARGEST_GRID = 256, 16384  # powers of four
 CELLS = 6  # that each point is spread over
 SHARPNESS = 0.55  # of the spreading Gaussian, exp(-SHARPNESS * cells²)
+RUN = 64
 AT_ONCE = 3 << 17  # frequencies in memory while peaks are sought
 
 
@@ -30,7 +31,7 @@ def power_spectrum(time: Floats, signal: Floats, lowest: float, step: float, cou
     periodogram on the scale of the Lomb-Scargle power.
     """
     n, size = len(time), SMALLEST_GRID
-    while size < min(2 * n, count // WIDTH, LARGEST_GRID):
+    while size < min(n, count // WIDTH, LARGEST_GRID):
         size *= 4
     kept = 3 * size // 4  # the edges of a transform are spoilt by aliasing
     cells, shares = _place(time, WIDTH * step, size)
@@ -75,16 +76,21 @@ def highest_peaks(
 @subroutine
 def collect_peaks(power: Floats, first: int, heights: Floats, places: Floats) -> None:
     """Offer the local maxima to a heap, with their positions counted from `first`."""
-    floor = np.float32(heights[0])
-    for j, height in enumerate(power):
-        if height <= floor:
-            continue
-        left, right = power[max(j - 1, 0)], power[min(j + 1, len(power) - 1)]
-        if height >= left and height >= right:
-            bend = 2 * height - left - right
-            shift = (right - left) / (2 * bend) if bend > 0 else 0.0
-            keep_highest(heights, places, float(height), first + j + shift)
-            floor = np.float32(heights[0])
+    last = len(power) - 1
+    for start in range(0, len(power), RUN):
+        end, floor, above = min(start + RUN, len(power)), np.float32(heights[0]), False
+        for j in range(np.uint64(start), np.uint64(end)):  # in SIMD, and most runs end here
+            above |= power[j] > floor
+        for j in range(start, end if above else start):
+            height = power[j]
+            if height <= floor:
+                continue
+            left, right = power[max(j - 1, 0)], power[min(j + 1, last)]
+            if height >= left and height >= right:
+                bend = 2 * height - left - right
+                shift = (right - left) / (2 * bend) if bend > 0 else 0.0
+                keep_highest(heights, places, np.float64(height), first + j + shift)
+                floor = np.float32(heights[0])
 
 
 @subroutine
@@ -141,9 +147,10 @@ def _spread(
     for row in range(rows):
         store(grid, row, repeat(0.0))
     for i in range(len(cells)):
+        cell = cells[i]
         real, imaginary = load(phasors, 2 * i), load(phasors, 2 * i + 1)
         for j in range(CELLS):
-            row, share = 2 * (cells[i] + j), repeat(shares[i, j])
+            row, share = 2 * (cell + j), repeat(shares[i, j])
             store(grid, row, load(grid, row) + share * real)
             store(grid, row + 1, load(grid, row + 1) + share * imaginary)
         c, s = repeat(turn_c[i]), repeat(turn_s[i])
@@ -190,6 +197,14 @@ def _transform(grid: Floats, twiddles: Floats) -> None:
                 )
                 store(grid, a, even_re + odd_re)
                 store(grid, a + 1, even_im + odd_im)
+                if quarter == 1:  # the last pass turns by nothing
+                    store(grid, b, real + across_re)
+                    store(grid, b + 1, imaginary + across_im)
+                    store(grid, c, even_re - odd_re)
+                    store(grid, c + 1, even_im - odd_im)
+                    store(grid, d, real - across_re)
+                    store(grid, d + 1, imaginary - across_im)
+                    continue
                 turn = j * stride
                 _store_turned(grid, b, real + across_re, imaginary + across_im, twiddles, turn)
                 _store_turned(grid, c, even_re - odd_re, even_im - odd_im, twiddles, 2 * turn)
