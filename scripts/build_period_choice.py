@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from period_examples import as_curves, degraded, periodic_stars, pick, real_stars
-from period_simulation import simulate
+from period_simulation import binary, irregular, simulate, staring, transit
 
 from starsieve.period import SearchSettings
 from starsieve.period.candidates import blocks_of, points_of, pool_stars, propose
@@ -27,8 +27,8 @@ DEGRADED_COPIES = {  # of each star; every star is also used as it is
     "kepler": 1,
 }
 REPEATS = {"DSCT": 3, "T2CEP": 3, "ECL/EW": 2}  # rare or hard kinds count more
-N_SIMULATED, N_CONSTANT = 40_000, 1200
-WIDTHS, EPOCHS, BATCH, RATE, DECAY = (96, 48), 30, 256, 4e-3, 0.05
+N_SIMULATED, N_FROM_SPACE, N_CONSTANT = 40_000, 1600, 1200
+WIDTHS, EPOCHS, BATCH, RATE, DECAY = (96, 48), 20, 256, 4e-3, 0.05
 SAME_PERIOD = 0.3  # cycles over the span
 FALLBACK_WEIGHT = 0.3
 
@@ -53,6 +53,8 @@ def training_stars(random, share=1.0):
         yield pick(random, real_stars(pick(random, ["catalina-field"] * 5 + ["ztf-field"])))
     for _ in range(int(share * N_SIMULATED)):
         yield simulate(random)
+    for _ in range(int(share * N_FROM_SPACE)):
+        yield simulate(random, pick(random, [transit, transit, binary, irregular]), staring)
 
 
 def examples_of(stars):

@@ -14,6 +14,7 @@ NARROWEST = 0.007  # half the duration, in phase, at a period of one day; Kepler
 WIDEST = 0.25
 LEAST_BINS, MOST_BINS = 32, 1024
 USUAL_RAMP = 0.8
+EDGE_CAUTION = 0.02  # keeps points on the very edge from implying a bottomless eclipse
 
 
 class Eclipse(NamedTuple):
@@ -59,8 +60,7 @@ def measure(
         mean += weight[i] * shape
         square += weight[i] * shape * shape
         overlap += weight[i] * shape * y[i]
-    # The floor keeps points on the very edge from implying a bottomless eclipse.
-    depth = overlap / (square - mean * mean + 0.02 * mean + 1e-12)
+    depth = overlap / (square - mean * mean + EDGE_CAUTION * mean + 1e-12)
     return Eclipse(frequency, centre, half_width, ramp, depth, max(depth, 0.0) * overlap)
 
 

@@ -7,14 +7,25 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.compiled import kernel, subroutine
-from starsieve.period.eclipses import Eclipse, both_eclipses, measure, polish, trapezoid
+from starsieve.period.eclipses import (
+    EDGE_CAUTION,
+    WIDEST,
+    Eclipse,
+    both_eclipses,
+    measure,
+    polish,
+    template,
+    trapezoid,
+)
 from starsieve.period.harmonics import fit, fitness, penalties, residuals_of, synthesise
 from starsieve.period.measures import serial_correlation
 from starsieve.period.numerics import clip, moments
 from starsieve.period.series import Series, with_values
 
-N_ORDERS = 16
-ORDERS_TO_A_CYCLE = 10
+N_ORDERS = 28  # for a sharp, well measured curve
+FINE_FALL_OFF = 4.0  # that of a curve with corners
+ORDERS_TO_A_CYCLE, MOST_ORDERS = 10, 16
+RAMPS = (0.04, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88, 1.0)
 FALL_OFFS = (9.0, 3.5, 1.5)
 HALF_ORDER_PENALTY = 4.0
 HOPELESS = 5.0  # a penalty that leaves a tenth of a harmonic
@@ -52,7 +63,7 @@ def evaluate(time: Floats, frequency: float, harmonics: Floats, eclipses: Floats
 @subroutine
 def fold_penalties(series: Series, cycles: int, power: float, fall_off: float) -> Floats:
     """A ridge for a period of one or two cycles, whose sinusoid explains `power`."""
-    ridge = penalties(series, min(ORDERS_TO_A_CYCLE * cycles, N_ORDERS), 1 - power, fall_off)
+    ridge = penalties(series, min(ORDERS_TO_A_CYCLE * cycles, MOST_ORDERS), 1 - power, fall_off)
     first = ridge[0]
     for k in range(len(ridge) if cycles == 2 else 0):
         ridge[k] = first * max((k + 1) / 2, 1.0) ** fall_off
@@ -64,17 +75,28 @@ def fold_penalties(series: Series, cycles: int, power: float, fall_off: float) -
 
 
 @subroutine
+def _fine_penalties(series: Series, cycles: int, noise: float) -> Floats:
+    """A ridge for as many orders as can be measured, given the noise over the first one's power."""
+    ridge, orders = np.empty(min(N_ORDERS, len(series.y) // 5)), 0
+    for k in range(len(ridge)):
+        ridge[k] = noise / series.count * max((k + 1) / cycles, 1.0) ** FINE_FALL_OFF
+        orders += ridge[k] < 1
+    return ridge[:orders]
+
+
+@subroutine
 def smooth_fold(series: Series, frequency: float, cycles: int, power: float, free: bool) -> Fold:
     """Harmonics, penalised as the data favour. If `free`, the frequency is fitted too."""
     ridge = fold_penalties(series, cycles, power, FALL_OFFS[0])
     found, error, none = fit(series, frequency, ridge), math.nan, np.zeros((2, 4))
+    sharp = False
     for fall_off in FALL_OFFS[1:]:
         sharper = fold_penalties(series, cycles, power, fall_off)
         again = fit(series, frequency, sharper)
         if again.evidence < found.evidence - CLEARLY_WORSE:
             break
         if again.evidence > found.evidence:
-            found, ridge = again, sharper
+            found, ridge, sharp = again, sharper, True
     for _ in range(2 if free else 0):  # Gauss-Newton, on what the harmonics cannot take up
         slope = with_values(
             series, _slope(series, frequency, found.coefficients, none)[0], series.weight
@@ -90,6 +112,11 @@ def smooth_fold(series: Series, frequency: float, cycles: int, power: float, fre
         frequency, found = moved, again
         if abs(change) < error:
             break
+    finer = _fine_penalties(series, cycles, moments(series.weight, found.residuals)[2] / power)
+    if len(finer) > len(ridge) and sharp:
+        again = fit(series, frequency, finer)
+        if again.evidence > found.evidence:
+            found = again
     return Fold(frequency, found.coefficients, none, found.residuals, found.evidence, error)
 
 
@@ -116,9 +143,7 @@ def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tu
         for which in range(count):
             row, only = eclipses[which], eclipses[which : which + 1]
             rest = _part(flat, frequency, harmonics, eclipses, harmonics[:0], only)
-            start = measure(flat.time, rest.y, rest.weight, frequency, row[0], row[1], row[2])
-            found = polish(flat.time, rest.y, rest.weight, start, np.int64(6), math.inf)
-            _write(found, rest.scale / flat.scale, row)
+            _refit(rest, frequency, rest.scale / flat.scale, row)
         rest = _part(flat, frequency, harmonics, eclipses, harmonics, eclipses[:0])
         harmonics = fit(rest, frequency, ridge).coefficients
         for k in range(4):
@@ -148,6 +173,24 @@ def _refine(
     eclipses[0, 0] += change * pivot
     eclipses[1, 0] += change * pivot
     return frequency + change, min(FLANK_MARGIN * error / math.sqrt(information), reach)
+
+
+@subroutine
+def _refit(rest: Series, frequency: float, scale: float, row: Floats) -> None:
+    """Fit one row of eclipses anew. Ramps are tried at equal area, which single steps miss."""
+    time, y, weight = rest.time, rest.y, rest.weight
+    best = measure(time, y, weight, frequency, row[0], row[1], row[2])
+    for ramp in RAMPS:
+        half_width = row[1] * (2 - row[2]) / (2 - ramp)
+        trial = measure(time, y, weight, frequency, row[0], half_width, ramp)
+        if trial.explained > best.explained and half_width <= WIDEST:
+            best = trial
+    best = polish(time, y, weight, best, np.int64(6), math.inf)
+    _write(best, scale, row)
+    # Where the bottom was seen, the depth needs none of the caution that `measure` has.
+    _, mean, square, _, _ = moments(weight, template(time, best))
+    if square > 0.4 * mean:
+        row[3] *= 1 + EDGE_CAUTION * mean / (square - mean * mean)
 
 
 @subroutine

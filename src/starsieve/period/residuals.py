@@ -16,6 +16,7 @@ from starsieve.period.spectrum import OVERSAMPLING, highest_peaks
 
 N_PEAKS = 16
 N_HARMONICS = 3
+UNRESOLVED = 3.0  # cycles over the span: a nearer peak is a drift in the period already found
 # Slow change and nightly systematics both put peaks beside whole numbers of cycles a day.
 DAILY_WIDTH, DAILY_DISCOUNT = 0.03, 0.2
 
@@ -72,7 +73,7 @@ def _strongest(series: Series, lowest: float, highest: float, taken: Floats) -> 
         height = power[i] * (1 - DAILY_DISCOUNT * math.exp(-daily * daily / 2))
         for other in taken:
             if abs(peak - other * max(np.rint(peak / other), 1.0)) < min(
-                1 / series.span, other / 8
+                UNRESOLVED / series.span, other / 8
             ):
                 height = 0.0
         if height > top:
