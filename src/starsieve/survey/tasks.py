@@ -125,7 +125,8 @@ class FindPeriods:
 
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
         limits = self.min_period, self.max_period
-        return find_periods(curves, *limits, n_jobs, frequencies=self.frequencies).to_frame()
+        found = find_periods(curves, *limits, n_jobs, frequencies=self.frequencies)
+        return with_positions(found.to_frame(), curves)
 
 
 def _digest(value: Model | pl.DataFrame | None) -> str | None:
