@@ -27,6 +27,8 @@ def copy_of(real, star, random):
         added *= noise.errors(bands, random, in_space)
         magnitude = magnitude + noise.scatter(time, added, random, in_space)
         error = np.hypot(error, added)
+    if in_space:
+        magnitude = magnitude + min(magnitude.std(), 0.01) * noise.scattered_light(time, random)
     error = error * (np.nan if random.random() < 0.06 else random.lognormal(0, 0.12))
     telescope = facts["telescope"]
     points = time, magnitude, error, bands

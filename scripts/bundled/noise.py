@@ -23,7 +23,7 @@ def scatter(time, error, random, in_space=False):
     night = np.unique(np.floor(time + 0.5 - np.median(time % 1)), return_inverse=True)[1]
     if in_space:
         noise += (
-            typical * random.uniform(0, 0.25) * wander(time, log_uniform(random, 1, 15), random)
+            typical * 0.5 * random.random() ** 2 * wander(time, log_uniform(random, 1, 15), random)
         )
     else:
         noise += typical * _systematics(time, night, random)
@@ -53,6 +53,14 @@ def _systematics(time, night, random):
             time, random.choice([0.99727, 29.53, 365.25]), random
         )
     return total
+
+
+def scattered_light(time, random):
+    """What a staring telescope's pipeline leaves of its drifts, as a share of the signal."""
+    if random.random() < 0.55:
+        return 0.0
+    settling = np.exp(-((time - time[0]) % 13.7) / random.uniform(0.2, 1.5))
+    return random.normal(0, 0.25) * wander(time, 6, random) + random.normal(0, 0.5) * settling
 
 
 def misstatement(random):

@@ -59,6 +59,8 @@ class Planter:
         host = self._host(random.random() < 0.07)
         level = log_uniform(random, *((3e-5, 0.02) if host.in_space else (0.003, 0.3)))
         level = host.level if host.level and random.random() < 0.4 else level
+        if np.median(host.error) < 0.65:  # errors are far too small only where a floor is missing
+            level = min(level, log_uniform(random, 0.02, 0.12))
         points = host.time, level * host.noise, level * host.error, host.bands
         return Made(points, CONSTANT, "", "planted", "", host.telescope, host.id)
 
@@ -94,7 +96,8 @@ class Planter:
         names, band = np.unique(bands, return_inverse=True)
         slope = KINDS[name].colour_slope + random.normal(0, 0.2)
         gains = np.array([templates.band_gain(each, slope) for each in names])
-        blend = random.uniform(0.5, 1) if random.random() < 0.15 else 1
+        # Neighbours' light shrinks an amplitude. So does a broad band, for a star as red as a Mira.
+        blend = random.uniform(0.5, 1) if random.random() < (0.5 if name == "M" else 0.12) else 1
         signal = signal[seen] - np.median(signal[seen])
         signal *= gains[band] * random.lognormal(0, 0.1) * blend
 
@@ -103,6 +106,8 @@ class Planter:
         level = host.level if host.level and random.random() < 0.3 else level
         fainter = level * (10 ** (0.4 * random.uniform(0, 0.7) * signal)).clip(0.2, 3)
         error, scatter = error * fainter, scatter * fainter
+        if host.in_space:
+            signal += min(signal.std(), 0.01) * noise.scattered_light(time, random)
         if not _stands_out(time, signal / (1.48 * np.median(np.abs(scatter))), name):
             return None
         return time, signal + scatter + random.normal(0, 0.5, len(names))[band], error, bands

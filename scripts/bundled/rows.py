@@ -18,15 +18,15 @@ from starsieve.features.registry import NAMES
 from starsieve.features.sets import SETS
 
 COLUMNS = [*SETS["sky"], *NAMES["screen"]]
-ROUNDS = 12
+ROUNDS = 10
 # Rows of each round.
 PLANTED = {
     **{"RRAB": 350, "RRC": 350, "RRD": 250, "DCEP": 500, "DCEPS": 350, "DCEP(B)": 250},
     **{"CWB": 250, "CWA": 250, "RV": 200, "EA": 500, "EB": 400, "EW": 450, "M": 250, "SR": 450},
-    **{"ACEP": 250, "DSCT": 550, "GDOR": 250, "SOLAR": 80, "ROT": 600, "BE": 300, "YSO": 300},
+    **{"ACEP": 200, "DSCT": 550, "GDOR": 250, "SOLAR": 80, "ROT": 600, "BE": 300, "YSO": 300},
     **{"CV": 300, "SN": 300, "ML": 300, "QSO": 400},
 }
-PLANTED_CONSTANT, COPIED_CONSTANT = 2200, 800
+PLANTED_CONSTANT, COPIED_CONSTANT = 1900, 500
 COPIES = 3.2  # of a class or subtype in one set, times the root of its size
 
 

@@ -14,7 +14,7 @@ V = wavelength("V")
 REACH = {"LPV": 10, "QSO": 50, "BE": 15, "ML": 3, "YSO": 0.6, "CV": 0.6}
 # A pulsator's template must lie within these periods, or its search is taken to have failed.
 PERIODS = {
-    **{"RRAB": (0.4, 1), "RRC": (0.2, 0.5), "RRD": (0.3, 0.45), "ACEP": (0.35, 3)},
+    **{"RRAB": (0.4, 1), "RRC": (0.2, 0.5), "RRD": (0.3, 0.45), "ACEP": (0.75, 3)},
     **{"DCEP": (0.9, 130), "DCEPS": (0.25, 7), "DCEP(B)": (0.25, 4), "DSCT": (0.03, 0.25)},
     **{"CWB": (0.9, 4), "CWA": (4, 20), "RV": (20, 100), "M": (90, 800), "ROT": (0.2, 100)},
 }
@@ -116,7 +116,7 @@ def observe(template, time, random):
     """The template's V magnitudes at these times; NaN where a curve says nothing."""
     if template.cycle:
         period, harmonics = template.cycle
-        spread = 0.03 if KINDS[template.kind].label == "RRLYR" else 0.1
+        spread = 0.03 if KINDS[template.kind].label in ("RRLYR", "ACEP") else 0.08
         cycle = Cycle(period * random.lognormal(0, spread), harmonics)
         return KINDS[template.kind].simulate(time, random, cycle)
     nights, magnitude = template.curve

@@ -40,7 +40,7 @@ def young(time: Floats, random: Generator) -> Floats:
 
 def be_star(time: Floats, random: Generator) -> Floats:
     """Discs that build up in weeks and fade over months. Seen edge-on, they dim the star."""
-    rise = log_uniform(random, 5, 200)
+    rise = log_uniform(random, 8, 400)
     fall = rise * random.uniform(1.2, 5)
     span = time[-1] - time[0] + 2 * fall
     starts = time[-1] - span * random.random(min(1 + random.poisson(span / (4 * fall)), 30))
@@ -50,7 +50,7 @@ def be_star(time: Floats, random: Generator) -> Floats:
     magnitude += random.uniform(0.05, 0.4) * wander(time, log_uniform(random, 150, 900), random)
     magnitude += random.uniform(0, 0.08) * damped_walk(time, log_uniform(random, 1, 30), random)
     pulsation = random.uniform(0, 0.012) * wave(time, random.uniform(0.4, 2), random)
-    return log_uniform(random, 0.05, 0.35) * magnitude + pulsation
+    return log_uniform(random, 0.06, 0.3) * magnitude + pulsation
 
 
 def quasar(time: Floats, random: Generator) -> Floats:
