@@ -22,3 +22,12 @@ def light_curve_features(curves):
 
 def as_arrays(curves):
     return [curves.curve(star) for star in range(len(curves))]
+
+
+def nifty_search(time, magnitude, error):
+    """The highest peak by nifty-ls, on the grid of our own search."""
+    import nifty_ls
+
+    span = np.ptp(time)
+    grid = {"fmin": 1 / span, "fmax": 24, "Nf": int(72 * span)}
+    return nifty_ls.lombscargle(time, magnitude, error, **grid, nthreads=1).power.argmax()

@@ -9,7 +9,7 @@ from bundled.limits import LIMITS, agreement_stage
 from bundled.rows import is_doubtful
 from bundled.sets import CONSTANT, SETS, SUBTYPES
 from starsieve import Model, Recipe
-from starsieve.classifiers import Network
+from starsieve.classifiers import Boost, Network
 from starsieve.classifiers.base import TrainingData
 from starsieve.features import sets
 from starsieve.features.measurements import SEARCH
@@ -17,6 +17,7 @@ from starsieve.features.registry import NAMES
 from starsieve.model.stages import ClassStage, VariabilityStage
 from starsieve.model.training.novelty import learn_novelty
 from starsieve.predictors.calibrated import Calibrated
+from starsieve.predictors.combination import Combination
 
 CLASSES = sorted(LIMITS)
 PAIRS = [[label, subtype] for label in sorted(SUBTYPES) for subtype in SUBTYPES[label]]
@@ -26,7 +27,10 @@ FULL = list(sets.SETS["sky"])
 # Only these may end without a search: the period of any other class is part of its answer.
 WITHOUT_PERIOD = {"SN": 0.95, "ML": 0.95, "QSO": 0.98, "CV": 0.98}
 ORIGINS = {"real": 0.2, "copy": 0.3, "planted": 0.5}
-POWER = 1.0  # of the probabilities
+CONSTANT_ORIGINS = {"real": 0.45, "copy": 0.2, "planted": 0.35}
+# Set on telescopes that were left out. There the probabilities are too sure, and the two classes
+# that are known from the fewest surveys take many stars from their neighbours.
+POWER, DISCOUNTS = 0.9, {"ACEP": 0.5, "BE": 0.7}
 
 
 def weights(rows, column):
@@ -56,11 +60,22 @@ def codes_of(rows, column, names):
     return rows[column].replace_strict(names, range(len(names))).to_numpy().astype(np.int64)
 
 
-def variability_stage(rows, features, network, *thresholds):
-    rows = rows.with_columns(varies=pl.col("label") != CONSTANT)
-    weight = weights(rows, "label") * np.where(rows["varies"], 1 / len(CLASSES), 1)
-    data = training_data(rows, features, rows["varies"].to_numpy().astype(np.int64), weight)
-    return VariabilityStage(features, network.learn(data), *thresholds)
+def variability_data(rows, features):
+    """Constant and variable stars weigh the same. Made stars that show nothing are left out."""
+    shows_nothing = (
+        (pl.col("best_period_false_alarm") > -2)
+        & (pl.col("pooled_scatter_over_error") < 2)
+        & (pl.col("night_significance") < 4)
+        & (pl.col("box_significance") < 5)
+    )
+    is_constant = pl.col("label") == CONSTANT
+    rows = rows.filter(is_constant | (pl.col("origin") == "real") | ~shows_nothing)
+    varies = (rows["label"] != CONSTANT).to_numpy()
+    by_origin = pl.col("origin").replace_strict(CONSTANT_ORIGINS) / pl.len().over("origin")
+    weight = np.empty(len(rows))
+    weight[varies] = weights(rows.filter(varies), "label") / len(CLASSES)
+    weight[~varies] = rows.filter(~varies).select(by_origin).to_series()
+    return training_data(rows, features, varies.astype(np.int64), weight)
 
 
 def class_stage(rows, features, network, sure_from, uses_period):
@@ -70,7 +85,7 @@ def class_stage(rows, features, network, sure_from, uses_period):
     subtypes = network.learn(training_data(finer, features, codes, weights(finer, "subtype")))
     return ClassStage(
         features,
-        Calibrated(network.learn(data), POWER, np.zeros(len(CLASSES))),
+        Calibrated(network.learn(data), POWER, np.log([DISCOUNTS.get(c, 1.0) for c in CLASSES])),
         np.array([sure_from.get(name, 2.0) for name in CLASSES]),
         uses_period,
         learn_novelty(data, 0),
@@ -88,15 +103,20 @@ def fit_bundled(rows, members=4):
     rows = learnable(rows).filter(pl.col("pooled_scatter").is_not_nan())
     searched = rows.filter(pl.col("best_period").is_not_nan())
     variables = [part.filter(pl.col("label") != CONSTANT) for part in (rows, searched)]
-    small, large = (
-        Network(1, width=96, epochs=20, noise=0.1),
-        Network(members, width=256, epochs=30, noise=0.15),
-    )
+    small = Network(1, width=96, epochs=12, noise=0.2)
+    large = Network(members, width=256, epochs=10 + 3 * members, noise=0.2)
+    # Trees suffer less than networks from the real variables among the ordinary stars.
+    trees = Boost(100 + 25 * members, 0.1, 24, 40, 0.25, max_samples=30_000 * (1 + members))
+
+    def does_it_vary(rows, features, *learners):
+        data = variability_data(rows, features)
+        return Combination([learner.learn(data) for learner in learners])
+
     sieve = [
-        variability_stage(rows, PERIOD_FREE, small, 0.03, 0.6, "none"),
-        variability_stage(searched, SCREENED, small, 0.1, 0.6, "screen"),
+        VariabilityStage(PERIOD_FREE, does_it_vary(rows, PERIOD_FREE, small), 0.03, 0.8),
+        VariabilityStage(SCREENED, does_it_vary(searched, SCREENED, small), 0.1, 0.8, "screen"),
         class_stage(variables[0], PERIOD_FREE, small, WITHOUT_PERIOD, False),
-        variability_stage(searched, FULL, small, 0.5, 0.5, "full"),
+        VariabilityStage(FULL, does_it_vary(searched, FULL, trees), 0.55, 0.55, "full"),
         class_stage(variables[1], FULL, large, dict.fromkeys(CLASSES, 0.0), True),
         agreement_stage(CLASSES),
     ]

@@ -12,7 +12,7 @@ from simulated import simulated_stars
 import starsieve
 from starsieve import LightCurves, StarsieveError
 
-CLASSES = ["BE", "CEP", "DSCT", "ECL", "LPV", "RRLYR", "T2CEP"]
+CLASSES = "ACEP BE CEP CV DSCT ECL GDOR LPV ML QSO ROT RRLYR SN SOLAR T2CEP YSO".split()  # noqa: SIM905
 CURVES, LABELS = simulated_stars(3)
 ARRAYS = [tuple(part.round(5) for part in CURVES.curve(star)) for star in range(len(CURVES))]
 
@@ -30,7 +30,9 @@ def test_columns_and_classes():
     results = classify()
     by_class = [f"p_{name}" for name in CLASSES]
     contract = ["id", "class", "probability", *by_class, "n_points", "period", "status"]
-    assert results.columns[: len(contract)] == contract
+    released = [*contract, "novelty", "amplitude", "false_alarm"]
+    new = ["subtype", "subtype_probability", "variability", "period_error"]
+    assert results.columns == [*released, *new]
     assert (results["class"].to_numpy() == LABELS).mean() > 0.85
     np.testing.assert_allclose(results.select(by_class).sum_horizontal(), 1)
     assert results["novelty"].is_between(0, 1).all()
@@ -81,14 +83,20 @@ def test_bad_stars_get_a_status_and_the_rest_go_on(period):
     assert starsieve.classify(LightCurves.from_arrays([])).schema == results.schema
 
 
-def test_a_period_is_sought_only_in_doubt():
-    never, auto, always = (classify(period=when) for when in ("never", "auto", "always"))
-    doubtful = never["probability"] < starsieve.load_model().cascade.threshold
-    doubtful |= never["novelty"] > 0.5
-    assert 0 < doubtful.sum() < len(auto)
-    assert (never["period"].count(), always["period"].count()) == (0, len(always))
-    assert auto.filter(doubtful).equals(always.filter(doubtful))
-    assert auto.filter(~doubtful).equals(never.filter(~doubtful))
+def test_only_a_star_that_may_have_a_period_is_searched():
+    time, _, error = ARRAYS[0]
+    apart = np.hypot(0.1, (time - time[150]) / 30)
+    lensed = -2.5 * np.log10((apart**2 + 2) / (apart * np.sqrt(apart**2 + 4)))
+    noise = np.random.default_rng(0).normal(15, error, (20, len(time)))
+    stars = [ARRAYS[-4], (time, noise[0] + lensed, error), *((time, m, error) for m in noise)]
+    model, curves = starsieve.load_model(), LightCurves.from_arrays(stars)
+    assert model.classify(curves)["class"][:2].to_list() == ["RRLYR", "ML"]
+    searched = {when: model.sift(curves, when).searched for when in ("never", "auto", "always")}
+    assert (searched["never"].any(), searched["always"].all()) == (False, True)
+    assert searched["auto"][0]
+    assert searched["auto"].sum() <= 3
+    assert model.classify(curves)["period"].count() == 1
+    assert model.classify(curves, "always")["period"].count() == len(curves)
 
 
 def test_abstaining():
@@ -112,16 +120,97 @@ def test_metadata_passes_through_and_its_period_is_used():
     assert results["amplitude"].count() == 1
 
 
-@pytest.mark.parametrize("understated", [1, 1.5])
-def test_noise_is_not_variable_but_only_after_a_search(understated):
+def test_metadata_names_that_are_taken():
+    known = dict.fromkeys(["class", "class_metadata", "Subtype"], ("theirs",))
+    results = classify(period="never", metadata=pl.DataFrame({"id": CURVES.ids[:1], **known}))
+    assert results.columns[-3:] == ["class_metadata_metadata", "class_metadata", "Subtype"]
+    assert "starsieve_subtype" in results.columns
+
+
+FAULTS = {
+    "none": lambda t, z, e: (t, z * e, e),
+    "errors too small": lambda t, z, e: (t, 2 * z * e, e),
+    "no errors": lambda t, z, e: (t, z * e),
+    "outliers": lambda t, z, e: (t, z * e * np.where(np.arange(len(t)) % 70 == 9, 10, 1), e),
+    "seasonal steps": lambda t, z, e: (t, (z + 0.4 * z[((t - t[0]) // 365).astype(int)]) * e, e),
+}
+
+
+@pytest.mark.parametrize("period", ["auto", "never"])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_noise_is_not_variable(fault, period):
     random = np.random.default_rng(0)
-    noise = [(t, random.normal(15, understated * e), e) for t, _, e in ARRAYS * 3]
-    curves = LightCurves.from_arrays(noise)
-    results = starsieve.classify(curves)
-    assert (results["status"] == "not variable").mean() > 0.9
-    assert results.filter(status="not variable")["class"].is_null().all()
-    for options in ({"period": "never"}, {"noise": False}):
-        assert set(starsieve.classify(curves, **options)["status"]) == {"ok"}
+    noise = [FAULTS[fault](t, random.normal(size=len(t)), e) for t, _, e in ARRAYS * 2]
+    results = starsieve.classify(LightCurves.from_arrays(noise), period=period)
+    set_aside = results.filter(status="not variable")
+    assert len(set_aside) > 0.9 * len(noise)
+    assert set_aside["class"].count() == set_aside["subtype"].count() == 0
+    assert set_aside["variability"].median() < 0.1
+
+
+def test_no_star_is_set_aside_unless_allowed_or_if_its_period_is_given():
+    time, _, error = ARRAYS[0]
+    noise = LightCurves.from_arrays([(time, np.random.default_rng(0).normal(15, error), error)])
+    for options in ({"noise": False}, {"metadata": pl.DataFrame({"id": ["0"], "period": [2.5]})}):
+        (star,) = starsieve.classify(noise, **options).rows(named=True)
+        assert (star["status"], star["class"] in CLASSES) == ("ok", True)
+        assert star["variability"] < 0.5
+    assert star["period"] == 2.5
+
+
+def test_subtypes():
+    found = classify().with_columns(label=LABELS)
+    usual = {"RRLYR": "RRAB", "CEP": "DCEP", "ECL": "EA", "T2CEP": "CWA", "DSCT": None}
+    right = found.filter(pl.col("class") == pl.col("label"), pl.col("label").is_in(usual))
+    assert right["subtype"].to_list() == [usual[label] for label in right["label"]]
+    assert (found["subtype_probability"] <= found["probability"]).all()
+
+
+def test_a_class_agrees_with_its_period():
+    time, _, error = ARRAYS[0]
+    phases = [time / period % 1 for period in (0.55, 51)]
+    sawteeth = [(time, 0.8 * np.minimum(x / 0.85, (1 - x) / 0.15), error) for x in phases]
+    curves = LightCurves.from_arrays(sawteeth)
+    assert starsieve.classify(curves)["class"].eq("RRLYR").to_list() == [True, False]
+    forced = starsieve.classify(curves, classes="RRLYR,DSCT")
+    assert forced["probability"][1] == pytest.approx(0.5)
+    assert forced["novelty"][1] > 0.9 > forced["novelty"][0]
+
+
+def test_few_points_in_each_of_many_bands():
+    random, (time, magnitude, _) = np.random.default_rng(0), ARRAYS[-4]
+    kept, band = np.sort(random.choice(300, 45, replace=False)), np.arange(45) % 5
+    spread = magnitude[kept] + band
+    curves = LightCurves.from_points(time[kept], spread, 0.02, [0, 45], band=band)
+    assert curves.status[0].startswith("too few points")
+    assert starsieve.classify(curves)["class", "status"].row(0) == ("RRLYR", "ok")
+
+
+def test_classes_and_shares(tmp_path):
+    plain, limited = classify(period="never"), classify(period="never", classes="ecl, CEP")
+    assert [name for name in limited.columns if name.startswith("p_")] == ["p_CEP", "p_ECL"]
+    cepheid = (plain["p_CEP"] / (plain["p_CEP"] + plain["p_ECL"])).to_numpy()
+    np.testing.assert_allclose(limited["p_CEP"], cepheid, atol=1e-4)
+    (tmp_path / "s.csv").write_text("Shares of my field\nClass;Share\ncep;10%\nECL;90%\n")
+    weighed = classify(period="never", classes=["CEP", "ECL"], shares=tmp_path / "s.csv")
+    expected = cepheid / (cepheid + 9 * (1 - cepheid))
+    np.testing.assert_allclose(weighed["p_CEP"], expected, atol=1e-4)
+    assert (classify(period="never", shares="sky")["p_BE"] <= plain["p_BE"] + 1e-9).all()
+    for options, message in (
+        ({"classes": "CEP,NOVA"}, "NOVA.*lacks"),
+        ({"shares": {"CEP": 1}}, "no share for ACEP"),
+        ({"shares": {"CEP": -1}}, "0 or more"),
+    ):
+        with pytest.raises(StarsieveError, match=message):
+            classify(**options)
+
+
+def test_paths_and_frames_are_read(tmp_path):
+    frame = pl.DataFrame(dict(zip(("time", "mag", "mag_err"), ARRAYS[-4], strict=True)))
+    frame.with_columns(ra=10.5, dec=-3.25).write_csv(tmp_path / "star.csv")
+    for given in (frame, tmp_path / "star.csv"):
+        assert starsieve.classify(given)["class"].to_list() == ["RRLYR"]
+    assert starsieve.classify(str(tmp_path))[:, -2:].to_dicts() == [{"ra": 10.5, "dec": -3.25}]
 
 
 def test_a_faint_delta_scuti_is_not_taken_for_noise():
@@ -140,8 +229,8 @@ def test_a_star_of_no_known_class_is_novel():
 
 
 def test_the_bundled_model_is_small_credited_and_needs_no_scikit_learn():
-    assert len(resources.files("starsieve.model").joinpath("bundled.sieve").read_bytes()) < 5e6
-    assert len(starsieve.load_model().credits) == 3
+    assert len(resources.files("starsieve.model").joinpath("bundled.sieve").read_bytes()) < 15e6
+    assert any("Drake" in credit for credit in starsieve.load_model().credits)
     program = """
 import sys, numpy as np, starsieve
 t = np.arange(99.0) ** 1.1
