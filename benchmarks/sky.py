@@ -96,9 +96,8 @@ def held_out(_):
     for part in (classes, subtypes):
         print_table(part[:, 0], [[f"{recall:.2f}" for recall in part["recall"]]])
     rated = found.drop_nulls("novelty").filter(pl.col("label") != CONSTANT)
-    print(
-        f"Novelty of other kinds, area under ROC: {roc_auc_score(rated['label'] == OTHER, rated['novelty']):.3f}"
-    )
+    area = roc_auc_score(rated["label"] == OTHER, rated["novelty"])
+    print(f"Novelty tells the other kinds apart with an area under the ROC curve of {area:.3f}.")
 
 
 def controls(_):

@@ -108,7 +108,8 @@ class Planter:
         error, scatter = error * fainter, scatter * fainter
         if host.in_space:
             signal += min(signal.std(), 0.01) * noise.scattered_light(time, random)
-        if not _stands_out(time, signal / (1.48 * np.median(np.abs(scatter))), name):
+        deviation = max(1.48 * np.median(np.abs(scatter)), scatter.std() / 4)
+        if not _stands_out(time, signal / deviation, name):
             return None
         return time, signal + scatter + random.normal(0, 0.5, len(names))[band], error, bands
 

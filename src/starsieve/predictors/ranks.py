@@ -65,11 +65,11 @@ class OnRanks(RankScale, Predictor):
 def _interpolate(X: Floats, knots: Floats, scores: Floats, out: Floats) -> None:
     for row in range(X.shape[0]):
         for j in range(X.shape[1]):
-            cell, passed = X[row, j], 0
-            for k in range(N_KNOTS):
-                passed += knots[j, k] <= cell
-            left = min(max(passed - 1, 0), N_KNOTS - 2)
-            width = knots[j, left + 1] - knots[j, left]
-            slope = (scores[j, left + 1] - scores[j, left]) / width if width > 0 else 0.0
+            cell, left = X[row, j], np.uint64(0)
+            for step in (16, 8, 4, 2, 1):  # bisection of the 32 intervals, without a branch
+                left += np.uint64(step * (knots[j, left + np.uint64(step)] <= cell))
+            right = left + np.uint64(1)
+            width = knots[j, right] - knots[j, left]
+            slope = (scores[j, right] - scores[j, left]) / width if width > 0 else 0.0
             score = scores[j, left] + slope * (cell - knots[j, left])
             out[row, j] = min(max(score, -BEYOND), BEYOND) if np.isfinite(score) else 0.0
