@@ -108,15 +108,17 @@ def fit_bundled(rows, members=4):
     # Trees suffer less than networks from the real variables among the ordinary stars.
     trees = Boost(100 + 25 * members, 0.1, 24, 40, 0.25, max_samples=30_000 * (1 + members))
 
-    def does_it_vary(rows, features, *learners):
-        data = variability_data(rows, features)
-        return Combination([learner.learn(data) for learner in learners])
-
+    screened = variability_data(searched, SCREENED)
+    after_screen = Combination([small.learn(screened), trees.learn(screened)])
+    at_first = small.learn(variability_data(rows, PERIOD_FREE))
+    after_search = trees.learn(variability_data(searched, FULL))
+    # The thresholds were set on a third of the training stars, by stages that had not seen them.
+    # Of Catalina's ordinary stars, about 15% pass the first, 5% the second and 1.2% the last.
     sieve = [
-        VariabilityStage(PERIOD_FREE, does_it_vary(rows, PERIOD_FREE, small), 0.03, 0.8),
-        VariabilityStage(SCREENED, does_it_vary(searched, SCREENED, small), 0.1, 0.8, "screen"),
+        VariabilityStage(PERIOD_FREE, at_first, 0.02, 0.75),
+        VariabilityStage(SCREENED, after_screen, 0.08, 0.75, "screen"),
         class_stage(variables[0], PERIOD_FREE, small, WITHOUT_PERIOD, False),
-        VariabilityStage(FULL, does_it_vary(searched, FULL, trees), 0.55, 0.55, "full"),
+        VariabilityStage(FULL, after_search, 0.55, 0.55, "full"),
         class_stage(variables[1], FULL, large, dict.fromkeys(CLASSES, 0.0), True),
         agreement_stage(CLASSES),
     ]
