@@ -64,3 +64,49 @@ def test_arrays_of_other_libraries():
 def test_a_table_without_a_curve():
     with pytest.raises(StarsieveError, match="no time column among a, b"):
         read_curves(pd.DataFrame({"a": [1], "b": [2]}))
+
+
+def test_nested_pandas():
+    import nested_pandas
+
+    frame = nested_pandas.NestedFrame.from_flat(pd.DataFrame(COLUMNS).set_index("id"), [], name="lc")
+    for held in (frame, frame.reset_index(), frame.rename_axis("_healpix_29")):
+        assert by_id(read_curves(held)) == by_id(read_curves(LONG))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_lightkurve_collections_and_bins():
+    import lightkurve
+
+    time = 1400 + np.arange(200) / 50
+    flux, meta = 1000 + 100 * np.sin(time), {"MISSION": "TESS", "LABEL": "TIC 1"}
+    first, second = (
+        lightkurve.TessLightCurve(
+            time=time + shift, flux=flux, flux_err=flux / 1e3, quality=np.zeros(200, int), meta=meta
+        )
+        for shift in (0, 27)
+    )
+    curves = read_curves(lightkurve.LightCurveCollection([first, second]))
+    assert (curves.ids, curves.n_points.tolist()) == (["TIC 1"], [400])
+    binned = first.bin(0.1)
+    expected = -2.5 * np.log10(binned.flux.value / np.median(binned.flux.value))
+    curves = LightCurves.from_object(binned)
+    np.testing.assert_allclose(curves.time, binned.time.jd, rtol=0, atol=1e-8)
+    np.testing.assert_allclose(curves.value, expected, atol=1e-5)
+
+
+def test_a_star_in_a_notebook():
+    from matplotlib.figure import Figure
+
+    bands = pl.Series(["g", "r", "r", "r"] * 30)
+    curves = read_curves(LONG.with_columns(id="<b>$" + pl.col("id"), band=bands))
+    star = curves["<b>$00001"]
+    assert star.to_frame().equals(curves[-2].to_frame())
+    assert star.to_frame()["band"].to_list() == ["r"] * 30 + ["g"] * 10
+    np.testing.assert_allclose(star.fold(0.7, 1)["phase"], np.sort((curve(1)[0] - 1) / 0.7 % 1))
+    axes = star.plot(0.7, ax=Figure().subplots())
+    assert (axes.get_legend_handles_labels()[1], axes.yaxis_inverted()) == (["r", "g"], True)
+    assert "&lt;b&gt;$00001: ok; points: 30 in r, 10 in g" in star._repr_html_()
+    assert [each.id for each in curves] == curves.ids
+    with pytest.raises(KeyError, match=r"^No star has the id x"):
+        curves["x"]

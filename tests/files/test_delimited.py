@@ -8,6 +8,7 @@ from starsieve.files import delimited
 from starsieve.files.delimited import read_delimited, to_numbers
 from starsieve.files.frames import csv_text, read_frame, write_frame, write_frames
 
+RA_UCD = "pos.eq.ra;meta.main"
 CLEAN = "id,x,y\n007,1.5,2\nb,2.25,3\nc,4.5,\n"
 SAVED = {
     "clean": CLEAN,
@@ -156,3 +157,23 @@ def test_a_failed_run_leaves_the_earlier_file(tmp_path, suffix):
 def test_an_unknown_suffix_is_refused(tmp_path):
     with pytest.raises(StarsieveError, match=r"Use \.csv"):
         write_frame(pl.DataFrame({"a": [1]}), tmp_path / "out.xlsx")
+
+
+@pytest.mark.parametrize("suffix", ["fits", "ecsv", "vot"])
+def test_results_say_what_their_columns_are(tmp_path, suffix):
+    from astropy.io import fits
+    from astropy.table import Table
+
+    path = tmp_path / f"out.{suffix}"
+    write_frame(pl.DataFrame({"id": ["a"], "ra": [1.5], "period_2": [0.5], "mine": [1.0]}), path)
+    table = Table.read(path)
+    assert [column.unit for column in table.itercols()] == [None, "deg", "d", None]
+    assert (table["ra"].description, table["ra"].meta["ucd"]) == ("Right ascension", RA_UCD)
+    assert suffix != "fits" or fits.getheader(path, 1)["TUCD2"] == RA_UCD
+
+
+@pytest.mark.parametrize("suffix", ["csv", "fits", "vot"])
+def test_nested_cells_are_written_as_json(tmp_path, suffix):
+    frame = pl.DataFrame({"id": ["a", "b"], "x": [[1, 2], None], "y": [{"k": "v"}, {"k": "w"}]})
+    write_frame(frame, tmp_path / f"out.{suffix}")
+    assert read_frame(tmp_path / f"out.{suffix}").row(0) == ("a", "[1,2]", '{"k":"v"}')

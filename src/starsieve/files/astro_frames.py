@@ -70,6 +70,8 @@ def _fits(data: bytes) -> tuple[Any, dict[str, Any]]:
 def _votable(data: bytes) -> tuple[Any, dict[str, Any]]:
     from astropy.io import votable
 
+    if re.search(rb"<(\w+:)?STREAM[^>]*href", data):  # Astropy would fetch it
+        raise StarsieveError("this VOTable only links to its rows. Save it with the rows inside.")
     document = votable.parse(io.BytesIO(data), verify="ignore")
     fields = document.iter_fields_and_params()
     header = {field.name: field.value for field in fields if isinstance(field, votable.tree.Param)}

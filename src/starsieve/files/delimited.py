@@ -154,7 +154,9 @@ def _drop_notes(rows: pl.DataFrame, layout: Layout, name: str) -> pl.DataFrame:
     first = pl.col("first")
     # "#12" is an id where it heads a whole row under ids, or among other text.
     among_ids = first.str.contains(r"^#[^\s#]") & (pl.col("length") == width)
-    if not _ID_HEADER.fullmatch(layout.header[0]):
+    if _ID_HEADER.fullmatch(layout.header[0]):
+        among_ids |= (pl.col("filled") == width) & (pl.col("length") == width) & (width > 2)
+    else:
         among_ids &= ~first.str.contains(r"^(#.*|[+-]?[\d.,]*)$").all()
     rows = rows.filter(pl.col("filled") > 0, ~first.str.starts_with("#") | among_ids)
     if width > 1 and any(layout.header) and (rows["first"] == layout.header[0]).any():

@@ -103,13 +103,25 @@ def check_suffix(path: FilePath, also: str = "") -> None:
 def csv_text(frame: pl.DataFrame, header: bool = True, separator: str = ",") -> str:
     """The frame as CSV, with nothing in it that a spreadsheet would run."""
     text = (pl.selectors.string(include_categorical=True) | pl.selectors.enum()).cast(pl.String)
-    rows = frame.with_columns(guarded(text)).write_csv(include_header=False, separator=separator)
+    rows = _flat(frame).with_columns(guarded(text)).write_csv(include_header=False, separator=separator)
     if not header:
         return rows
     names = pl.DataFrame({"name": frame.columns}).select(guarded(pl.col("name"))).to_series()
     quoted = '"' + names.str.replace_all('"', '""', literal=True) + '"'
     names = quoted.zip_with(names.str.contains(f'[{separator}"\r\n]|^#'), names)
     return separator.join(names) + "\n" + rows
+
+
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    """Lists and structs as JSON text."""
+    nested = [name for name, kind in frame.schema.items() if kind.is_nested()]
+    cells = ((name, pl.selectors.by_name(name).as_expr()) for name in nested)
+    return frame.with_columns(
+        pl.when(cell.is_not_null())
+        .then(pl.struct(_=cell).struct.json_encode().str.slice(len('{"_":')).str.head(-1))
+        .alias(name)
+        for name, cell in cells
+    )
 
 
 def open_for_writing(path: Path) -> io.BufferedIOBase:
@@ -134,7 +146,7 @@ def write_frames(frames: Iterable[pl.DataFrame], path: FilePath) -> None:
             _write_parquet(frames, scratch)
         else:
             whole = pl.concat(list(frames) or [pl.DataFrame()])
-            write_astropy(whole, _ASTROPY[suffix], scratch, str(path))
+            write_astropy(_flat(whole), _ASTROPY[suffix], scratch, str(path))
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:

@@ -14,7 +14,7 @@ from starsieve.curves.request import Request
 from starsieve.errors import some_of
 
 NO_BAND = "band missing"
-REFUSALS = (UNREAD, NO_BAND, MIXED_TIMES)
+REFUSALS = (UNREAD, NO_BAND, MIXED_TIMES)  # a run in which all stars have one gives nothing
 _OGLE_BAND = "I"
 _BAND, _RANK = pl.col("band"), pl.col("rank")
 

@@ -52,6 +52,7 @@ class BandColumns:
     may_be_centred: bool = False  # a flux over its mean, from which 1 may have been taken
     zero_point: str | float | None = None  # the magnitude of a flux of 1, or its column
     with_reference: "BandColumns | None" = None  # what to read if the user gives the reference
+    unit: str = ""  # of the value, where the table does not state it
     scale: float = 1
     days: float = 1  # in one unit of time
     time_zero: float = math.nan

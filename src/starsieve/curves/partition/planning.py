@@ -81,7 +81,7 @@ def _item(
             if data is not source.data and source.compressed:
                 source = Source(source.name, len(data), data=data)
             file = reader.recognise(source, data, request)
-            if not (file.start and is_side_file(source.name, b"")):
+            if not ((file.start or request.columns) and is_side_file(source.name, b"")):
                 return file
         if is_side_file(source.name, b""):
             skipped.append(source.name)

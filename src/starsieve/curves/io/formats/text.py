@@ -20,7 +20,6 @@ from starsieve.files.text import decode
 
 MAX_LINE_BYTES = 16 << 20
 BLOCK_BYTES = 4 << 20
-_AAVSO_COMMENTS = 10  # free text, which may hold the separator without quotes
 
 
 def as_utf8(data: bytes) -> bytes:
@@ -63,7 +62,7 @@ class TextRows:
     def __init__(self, layout: TextLayout, contents: Sequence[bytes], starts: Sequence[int]):
         self.layout, self.contents, self.starts = layout, contents, starts
         self.faults: dict[int, tuple[int, int]] = {}  # how many, and the line of the first
-        if layout.names[:5] == ("JD", "Magnitude", "Uncertainty", "HQuncertainty", "Band"):
+        if layout.names[10:14:3] == ("Comments", "Validation Flag"):
             self.contents = [self._with_quoted_comments(content) for content in contents]
         bodies = [memoryview(text)[at:] for text, at in zip(self.contents, starts, strict=True)]
         self.offsets = offsets_of([len(body) + 1 for body in bodies])
@@ -114,15 +113,18 @@ class TextRows:
         )
         letters = np.frombuffer(self.text, np.uint8)[places].clip(1)
         letters[ends[1:] - 1] = 0
-        joined = letters[:-1].tobytes().decode(errors="replace").replace('""', '"')
+        joined = letters[:-1].tobytes().decode(errors="replace").replace('""', '"').replace("\1", "")
         words = pl.Series([joined]).str.split("\0").explode()
         return cells, pl.select(unguarded(pl.lit(words))).to_series() if "'" in joined else words
 
     def _with_quoted_comments(self, content: bytes) -> bytes:
-        mark, after = re.escape(self.layout.separator), len(self.layout.names) - _AAVSO_COMMENTS - 1
+        """AAVSO's 11th cell is free text. If it holds separators, the 14th is not the flag."""
+        mark, n_after = re.escape(self.layout.separator), len(self.layout.names) - 11
         cell = f'[^{mark}"\n]*'
-        row = rf'(?m)^(\d(?:{cell}{mark}){{10}})({cell}{mark}[^"\n]*)((?:{mark}{cell}){{{after}}})$'
-        return content if self.layout.is_ragged else re.sub(row.encode(), rb'\1"\2"\3', content)
+        before, after = f"(?:{cell}{mark}){{10}}", f"(?:{mark}{cell}){{{n_after}}}"
+        flag = f"(?:{cell}{mark}){{3}}[A-Z]{mark}"
+        row = f'(?m)^(\\d{before})(?!{flag})({cell}{mark}[^"\n]*)({after})$'
+        return re.sub(row.encode(), rb'\1"\2"\3', content)
 
 
 def _own_words(words: pl.Series, codes: Integers) -> tuple[pl.Series, Integers]:

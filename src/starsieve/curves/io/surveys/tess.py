@@ -27,6 +27,7 @@ def kepler_or_tess(table: RawTable) -> list[BandColumns]:
     time, flux = table.find("time"), table.find(*_FLUXES)
     if not (time and flux and (mission or table.find(*_MARKS, "cadenceno"))):
         return []
+    is_tasoc = "TASOC" in (table.keyword("origin") or "") or table.has("flux_corr", "pixel_quality")
     if table.header and flux == table.find("flux_corr") and table.has("flux_raw"):
         is_empty = np.isnan(table.fetch([flux], []).numbers[flux]).all()  # TASOC, uncorrected
         flux = table.keys["fluxraw"] if is_empty else flux
@@ -40,6 +41,7 @@ def kepler_or_tess(table: RawTable) -> list[BandColumns]:
             found,
             star=found.star or table.keyword("label") or (tic and f"TIC {tic}"),
             band_name=mission,
+            unit="ppm" if is_tasoc and flux == table.find("flux_corr") else "",
             time_zero=2_457_000 if mission == "TESS" else found.time_zero,
             time_system="BJD_TDB",
             rules=tuple(Rule(flag, nonzero) for flag in _FLAGS),

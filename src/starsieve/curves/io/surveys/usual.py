@@ -95,7 +95,7 @@ def columns_with(table: RawTable, time: str, value: str, is_flux: bool = False) 
 
 def with_units(table: RawTable, band: BandColumns, request: Request) -> BandColumns:
     """A unit outranks a name: a `flux` in mag is a magnitude, and a `mag` in Jy is a flux."""
-    unit, time_unit = table.unit(band.value), table.unit(band.time) or table.keyword("timeunit")
+    unit, time_unit = table.unit(band.value) or band.unit, table.unit(band.time) or table.keyword("timeunit")
     is_flux = bool(re.search(r"jy$|electron|^e-|count|^ct\b|^adu|^erg|^pp[mt]$", unit))
     is_flux = (is_flux or band.is_flux) and "mag" not in unit
     zero, system = _dates(table, band.time)
