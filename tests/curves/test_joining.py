@@ -87,7 +87,17 @@ def test_convert_writes_the_main_band_unless_asked_for_more(tmp_path):
 
     pl.concat(fields(2), how="diagonal").write_csv(tmp_path / "in.csv")
     for more, n_rows in (([], 80), (["--band", "all"], 120)):
-        command = ["convert", str(tmp_path / "in.csv"), "--match", "1", "-o", str(tmp_path / "o.csv")]
+        command = [
+            "convert",
+            str(tmp_path / "in.csv"),
+            "--match",
+            "1",
+            "-o",
+            str(tmp_path / "o.csv"),
+        ]
         assert CliRunner().invoke(app, command + more).exit_code == 0
         table = pl.read_csv(tmp_path / "o.csv")
-        assert (len(table), table.columns[4:]) == (n_rows, ["band"] * bool(more) + ["ra", "dec", "joined"])
+        assert (len(table), table.columns[4:]) == (
+            n_rows,
+            ["band"] * bool(more) + ["ra", "dec", "joined"],
+        )

@@ -12,7 +12,7 @@ from astropy.time import Time
 from conftest import SHARED
 from curve_files import by_id, curve, long_table, rows, write
 
-from starsieve import LightCurves, read_curves
+from starsieve import LightCurves, StarsieveError, read_curves
 from starsieve.curves.io.formats import text
 
 TIME, MAG, ERROR = curve(n=60)
@@ -43,7 +43,9 @@ def test_the_shared_cases(shared, row):
     curves = read_curves(shared / "cases" / row["file"])
     assert curves.status == ["ok"] * int(row["stars"])
     assert not row["points"] or curves.n_points[0] == int(row["points"])
-    assert not row["range"] or np.ptp(curves.curve(0)[1]) == pytest.approx(float(row["range"]), 0.15)
+    assert not row["range"] or np.ptp(curves.curve(0)[1]) == pytest.approx(
+        float(row["range"]), 0.15
+    )
 
 
 ALERT = {"jd": MJD, "fid": 2, "magpsf": 23.9 - 2.5 * np.log10(abs(CHANGE)), "sigmapsf": 0.05}
@@ -90,6 +92,25 @@ def test_a_transient_needs_no_reference(read, names):
     curves = read({"mjd": 58_000.0 + np.arange(120), names[0]: flux, names[1]: 10.0})
     assert (curves.status, curves.n_points[0]) == (["ok"], 20)
     assert np.ptp(curves.value) == pytest.approx(2.5)
+
+
+def test_weak_variation_about_zero_is_no_transient(read):
+    time = np.arange(500) / 7
+    flux = 2.5 * np.sin(time) + np.random.default_rng(0).normal(size=500)
+    assert "--reference-mag" in read({"time": time, "flux": flux, "flux_err": 1.0}).status[0]
+
+
+def test_errors_in_another_unit(read):
+    np.testing.assert_allclose(
+        read({"t": TIME, "mag": MAG, "err [mmag]": 1e3 * ERROR}).error, ERROR
+    )
+
+
+def test_a_votable_may_not_point_elsewhere(tmp_path):
+    stream = f'<BINARY><STREAM href="{write(tmp_path / "rows", "").as_uri()}"/></BINARY>'
+    table = f"<VOTABLE><RESOURCE><TABLE><DATA>{stream}</DATA></TABLE></RESOURCE></VOTABLE>"
+    with pytest.raises(StarsieveError, match="only links to its rows"):
+        read_curves(write(tmp_path / "a.vot", table))
 
 
 FLAT, PPM = np.ones(60), 1e6 * (FLUX / FLUX.mean() - 1)

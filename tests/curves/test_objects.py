@@ -69,7 +69,9 @@ def test_a_table_without_a_curve():
 def test_nested_pandas():
     import nested_pandas
 
-    frame = nested_pandas.NestedFrame.from_flat(pd.DataFrame(COLUMNS).set_index("id"), [], name="lc")
+    frame = nested_pandas.NestedFrame.from_flat(
+        pd.DataFrame(COLUMNS).set_index("id"), [], name="lc"
+    )
     for held in (frame, frame.reset_index(), frame.rename_axis("_healpix_29")):
         assert by_id(read_curves(held)) == by_id(read_curves(LONG))
 

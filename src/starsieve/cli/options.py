@@ -64,10 +64,6 @@ Metadata = Annotated[
         help="A table to join by id. Its `period` column replaces the search.",
     ),
 ]
-Transform = Annotated[
-    Literal["log2", "logcpm"] | None,
-    Option("--transform", help="Transform a table of expression values or counts."),
-]
 ModelFile = Annotated[
     Path | None, Option("--model", metavar="M", help="A .sieve file.  [default: the bundled one]")
 ]
@@ -88,9 +84,6 @@ LabelColumn = Annotated[
 GroupColumn = Annotated[
     str | None,
     Option("--group-column", metavar="NAME", help="Rows that share this column stay in one fold."),
-]
-Keep = Annotated[
-    str | None, Option("--keep", metavar="N|P%", help="Columns to keep.  [default: 50]")
 ]
 Mass = Annotated[
     str | None,

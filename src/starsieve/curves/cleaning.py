@@ -26,7 +26,8 @@ _DIFFERENCE = (
 
 # Why a point is dropped.
 KEPT, UPPER_LIMIT, FLAGGED, NO_FLUX, MISSING, PLACEHOLDER, NO_ERROR = range(7)
-BAD_EXPOSURE, STRAY, BELOW_ZERO = range(7, 10)  # the last is a kind of NO_FLUX, and counts as it
+BAD_EXPOSURE, STRAY = range(7, 9)
+BELOW_ZERO, FAR_BELOW_ZERO = range(9, 11)  # by three errors and by five; they count as NO_FLUX
 REASONS = (
     *("kept", "upper limit", "flagged by the survey", "flux not above zero", "no time or value"),
     *("placeholder such as 99.99", "no usable error", "bad exposure", "stray time"),
@@ -46,7 +47,7 @@ class Cleaned(NamedTuple):
     camera: Array
     offsets: Integers
     counts: Integers  # curves by `REASONS`
-    below: Integers  # the fluxes far below zero
+    below: Integers  # curves by `BELOW_ZERO` and `FAR_BELOW_ZERO`
     spans: Floats  # of each curve: its first time, its last, and 1 if the magnitude varies
 
 
@@ -57,13 +58,14 @@ def clean(columns: Sequence[Array], offsets: Integers) -> Cleaned:
     is by the first three, so that any order of the same rows gives the same arrays.
     """
     time, value, error, reasons, camera = columns
-    counts = np.zeros((len(offsets) - 1, BELOW_ZERO + 1), np.int64)
+    counts = np.zeros((len(offsets) - 1, FAR_BELOW_ZERO + 1), np.int64)
     spans, scratch = np.zeros((len(counts), 3)), np.empty((4, np.diff(offsets).max(initial=0)))
     _clean(time, value, error, camera, reasons, offsets, counts, spans, scratch)
     ends = offsets_of(counts[:, KEPT])
     time, value, error, camera = (column[: ends[-1]] for column in (time, value, error, camera))
-    counts[:, NO_FLUX] += counts[:, BELOW_ZERO]
-    return Cleaned(time, value, error, camera, ends, counts[:, :-1], counts[:, -1], spans)
+    counts, below = np.hsplit(counts, [BELOW_ZERO])
+    counts[:, NO_FLUX] += below.sum(axis=1)
+    return Cleaned(time, value, error, camera, ends, counts, below, spans)
 
 
 def statuses(counts: Integers, spans: Floats) -> list[str]:
@@ -81,7 +83,10 @@ def differences(counts: Integers, below: Integers, star: Integers) -> dict[int, 
 
     A transient is not among them: where it is not detected, its flux is zero within the errors.
     """
-    is_negative = (below >= 3) & (below > 0.03 * (counts.sum(axis=1) - counts[:, MISSING]))
+    least = np.maximum(2, 0.03 * (counts.sum(axis=1) - counts[:, MISSING]))
+    is_negative = (below[:, 1] > least) | (
+        below.sum(axis=1) > np.maximum(least, counts[:, KEPT] / 2)
+    )
     kept, dark = (np.bincount(star, counts[:, reason]) for reason in (KEPT, NO_FLUX))
     is_noise = (kept < MIN_POINTS) & (dark > 0.4 * (kept + dark))
     return dict.fromkeys([*star[is_negative], *np.flatnonzero(is_noise)], _DIFFERENCE)
@@ -159,7 +164,7 @@ def _judge(time: Floats, value: Floats, error: Floats, reasons: Array) -> bool:
     for point in range(len(time)):
         size = abs(value[point])
         if reasons[point] != KEPT:
-            dark += reasons[point] == NO_FLUX
+            dark += reasons[point] == NO_FLUX or reasons[point] >= BELOW_ZERO
         elif not (abs(time[point]) < np.inf and size < np.inf):
             reasons[point] = MISSING
         elif size >= _IMPOSSIBLE_MAGNITUDE or abs(size - _ASAS_UNMEASURED) < 1e-5:

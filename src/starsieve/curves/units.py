@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from starsieve.arrays import Array, Floats, Integers
-from starsieve.curves.cleaning import BELOW_ZERO, NO_FLUX, PLACEHOLDER
+from starsieve.curves.cleaning import BELOW_ZERO, FAR_BELOW_ZERO, NO_FLUX, PLACEHOLDER
 
 UNIX_EPOCH_JD = 2440587.5
 MAGNITUDES_PER_RELATIVE_FLUX = 2.5 / math.log(10)
@@ -70,9 +70,10 @@ def from_flux(flux: Floats, error: Floats) -> tuple[Floats, Floats, Array]:
     """Magnitudes with a zero point of 0, their errors, and why a flux has no magnitude."""
     reasons = np.zeros(len(flux), np.uint8)
     low = np.flatnonzero(flux <= 0)
+    depth, sigma = -flux[low], np.fmax(error[low], 0)
     reasons[low] = np.select(
-        [np.isin(flux[low], [-99, -999, -9999, -99999]), flux[low] < -5 * np.fmax(error[low], 0)],
-        [PLACEHOLDER, BELOW_ZERO],
+        [np.isin(depth, [99, 999, 9999, 99999]), depth > 5 * sigma, depth > 3 * sigma],
+        [PLACEHOLDER, FAR_BELOW_ZERO, BELOW_ZERO],
         NO_FLUX,
     )
     with np.errstate(all="ignore"):

@@ -73,6 +73,8 @@ def _votable(data: bytes) -> tuple[Any, dict[str, Any]]:
     if re.search(rb"<(\w+:)?STREAM[^>]*href", data):  # Astropy would fetch it
         raise StarsieveError("this VOTable only links to its rows. Save it with the rows inside.")
     document = votable.parse(io.BytesIO(data), verify="ignore")
+    if sum(len(table.array) > 0 for table in document.iter_tables()) > 1:
+        log.warning("A VOTable holds several tables, and only the first is read.")
     fields = document.iter_fields_and_params()
     header = {field.name: field.value for field in fields if isinstance(field, votable.tree.Param)}
     return document.get_first_table().to_table(use_names_over_ids=True), header

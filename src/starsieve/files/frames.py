@@ -103,7 +103,11 @@ def check_suffix(path: FilePath, also: str = "") -> None:
 def csv_text(frame: pl.DataFrame, header: bool = True, separator: str = ",") -> str:
     """The frame as CSV, with nothing in it that a spreadsheet would run."""
     text = (pl.selectors.string(include_categorical=True) | pl.selectors.enum()).cast(pl.String)
-    rows = _flat(frame).with_columns(guarded(text)).write_csv(include_header=False, separator=separator)
+    rows = (
+        _flat(frame)
+        .with_columns(guarded(text))
+        .write_csv(include_header=False, separator=separator)
+    )
     if not header:
         return rows
     names = pl.DataFrame({"name": frame.columns}).select(guarded(pl.col("name"))).to_series()

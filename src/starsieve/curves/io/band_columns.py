@@ -54,6 +54,7 @@ class BandColumns:
     with_reference: "BandColumns | None" = None  # what to read if the user gives the reference
     unit: str = ""  # of the value, where the table does not state it
     scale: float = 1
+    error_scale: float = 1
     days: float = 1  # in one unit of time
     time_zero: float = math.nan
     time_system: str = ""

@@ -99,7 +99,7 @@ def _describe(
     def label(column: str | None, otherwise: str | None, names: dict[str, str]) -> pl.Series:
         words, codes = rows.labels[column] if column else (pl.Series([None], dtype=pl.String), None)
         for pattern, name in names.items():
-            words = words.str.replace(f"^(?:{pattern})$", name)
+            words = words.str.replace(f"^(?:{pattern})$", name).replace("", None)
         words = words.fill_null(otherwise) if otherwise else words
         return words.gather(0 * first if codes is None else codes[first])
 

@@ -22,8 +22,8 @@ def magnitudes(
     if band.error_over:
         factor = value if band.is_flux else MAGNITUDES_PER_RELATIVE_FLUX
         error = factor * error / numbers[band.error_over]
-    if band.scale != 1:
-        value, error = band.scale * value, band.scale * error
+    if (band.scale, band.error_scale) != (1, 1):
+        value, error = band.scale * value, band.error_scale * error
     if not (band.is_flux or band.is_difference):
         return value, error, (value == np.inf).view(np.uint8) * np.uint8(UPPER_LIMIT)
     if not band.is_flux:

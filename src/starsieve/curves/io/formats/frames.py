@@ -28,6 +28,7 @@ def held_table(table: Any, header: Mapping[str, Any] | None = None) -> RawTable:
         columns = {str(name): table[name] for name in names or table.dtype.names or ()}
     facts = {**(table.meta if hasattr(table, "colnames") else {}), **(header or {})}
     units = {name: str(getattr(column, "unit", None) or "") for name, column in columns.items()}
+    units |= {name: "d" for name, column in columns.items() if hasattr(type(column), "to_datetime")}
 
     def fetch(numbers: list[str], labels: list[str]) -> Rows:
         frame = pl.DataFrame([_series(name, columns[name]) for name in {*numbers, *labels}])

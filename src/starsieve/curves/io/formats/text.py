@@ -113,7 +113,9 @@ class TextRows:
         )
         letters = np.frombuffer(self.text, np.uint8)[places].clip(1)
         letters[ends[1:] - 1] = 0
-        joined = letters[:-1].tobytes().decode(errors="replace").replace('""', '"').replace("\1", "")
+        joined = (
+            letters[:-1].tobytes().decode(errors="replace").replace('""', '"').replace("\1", "")
+        )
         words = pl.Series([joined]).str.split("\0").explode()
         return cells, pl.select(unguarded(pl.lit(words))).to_series() if "'" in joined else words
 

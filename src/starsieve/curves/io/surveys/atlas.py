@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from starsieve.curves.cleaning import BELOW_ZERO, NO_FLUX, UPPER_LIMIT
+from starsieve.curves.cleaning import BELOW_ZERO, FAR_BELOW_ZERO, NO_FLUX, UPPER_LIMIT
 from starsieve.curves.io.band_columns import BandColumns, Rule, nonzero
 from starsieve.curves.io.raw_table import RawTable
 from starsieve.curves.io.surveys.usual import columns_with
 
 _FLAGS = Rule("err", nonzero), Rule("duJy", lambda noise: noise <= 0)
 _FAINT = (
-    Rule("uJy duJy", lambda flux, noise: flux < -5 * noise, BELOW_ZERO),
+    Rule("uJy duJy", lambda flux, noise: flux < -5 * noise, FAR_BELOW_ZERO),
+    Rule("uJy duJy", lambda flux, noise: flux < -3 * noise, BELOW_ZERO),
     Rule("uJy", lambda flux: flux <= 0, NO_FLUX),
     Rule("uJy duJy", lambda flux, noise: flux < 3 * noise, UPPER_LIMIT),
 )

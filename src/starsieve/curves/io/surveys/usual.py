@@ -95,16 +95,18 @@ def columns_with(table: RawTable, time: str, value: str, is_flux: bool = False) 
 
 def with_units(table: RawTable, band: BandColumns, request: Request) -> BandColumns:
     """A unit outranks a name: a `flux` in mag is a magnitude, and a `mag` in Jy is a flux."""
-    unit, time_unit = table.unit(band.value) or band.unit, table.unit(band.time) or table.keyword("timeunit")
+    unit, time_unit = table.unit(band.value) or band.unit, table.unit(band.time)
+    time_unit = time_unit or ("jd" not in band.time.lower() and table.keyword("timeunit")) or ""
     is_flux = bool(re.search(r"jy$|electron|^e-|count|^ct\b|^adu|^erg|^pp[mt]$", unit))
-    is_flux = (is_flux or band.is_flux) and "mag" not in unit
+    is_flux = (is_flux or band.is_flux) and not re.search("(?<!i)mag", unit)
     zero, system = _dates(table, band.time)
     band = replace(
         band,
         is_flux=is_flux,
         scale=_SCALES.get(unit, 1),
+        error_scale=_SCALES.get(table.unit(band.error or "") or unit, 1),
         may_be_centred=unit in _SCALES or request.reference_mag is not None,
-        days=DAYS_IN.get((time_unit or "").lower(), 1),
+        days=DAYS_IN.get(time_unit.lower(), 1),
         time_zero=band.time_zero if math.isnan(zero) else zero,
         time_system=band.time_system or system,
     )
