@@ -30,11 +30,15 @@ HEADER = ["auto", "forest", "logistic", "auto's fit (s)"]
 
 
 def contestants(X, jobs):
+    """Each class counts the same for all three."""
     scaler = StandardScaler(with_mean=not sparse.issparse(X))
+    forest = RandomForestClassifier(300, class_weight="balanced", random_state=0, n_jobs=jobs)
     return [
         Auto(n_jobs=jobs),
-        make_pipeline(SimpleImputer(), RandomForestClassifier(300, random_state=0, n_jobs=jobs)),
-        make_pipeline(SimpleImputer(), scaler, LogisticRegression(max_iter=5000)),
+        make_pipeline(SimpleImputer(), forest),
+        make_pipeline(
+            SimpleImputer(), scaler, LogisticRegression(max_iter=5000, class_weight="balanced")
+        ),
     ]
 
 

@@ -69,7 +69,7 @@ def coverage(random, sizes, n_each, n_columns, shift, recipe, n_tables):
 
 if __name__ == "__main__":
     set_default_jobs(1)
-    n_tables, random = int(sys.argv[1]) if sys.argv[1:] else 200, np.random.default_rng(0)
+    n_tables, random = int(sys.argv[1]) if sys.argv[1:] else 200, np.random.default_rng(1)
     titles = ["mean truth", "width", "held, 10 folds", "if rows were independent", "on a test set"]
     rows = (
         [name, *(f"{value:.3f}" for value in coverage(random, *setting, n_tables))]

@@ -64,3 +64,30 @@ def test_pure_noise_scores_at_chance(cli, tmp_path):
     options = ["--select", "cmim", "--keep", 30, "--classifier", "bayes", "--json"]
     done = cli("evaluate", tmp_path / "noise.parquet", *options)
     assert 0.38 < json.loads(done.stdout)["balanced_accuracy"] < 0.62
+
+
+def test_paired_counts_give_the_known_genes_and_a_page(cli, shared, tmp_path):
+    """Dexamethasone on four cell lines (Himes et al. 2014)."""
+    folder = shared / "data/formats/tables/genes_in_rows"
+    command = ["select", folder / "airway_rawcounts.csv", "--method", "ftest", "--fdr", 0.05]
+    command += ["--labels", folder / "airway_metadata.csv", "--label-column", "dex"]
+    command += ["--transform", "logcpm"]
+    unpaired = cli(*command)
+    paired = cli(*command, "--group-column", "celltype", "--report", tmp_path / "genes.html")
+    assert "add --group-column celltype" in unpaired.stderr
+    assert "within each of 4 groups, as pairs" in paired.stderr
+    genes = pl.read_csv(io.StringIO(paired.stdout))
+    assert len(genes) > len(unpaired.stdout.splitlines())
+    assert genes["q_value"].max() <= 0.05
+    gpm6b = genes.row(by_predicate=pl.col("name") == "ENSG00000046653", named=True)
+    assert gpm6b["highest_in"] == "treated"
+    assert all(part in (tmp_path / "genes.html").read_text() for part in ("Volcano", "Heat map"))
+
+
+def test_no_discovery_is_a_result(cli, tmp_path):
+    X = np.random.default_rng(0).normal(size=(20, 50))
+    pl.DataFrame(X).with_columns(label=np.arange(20) % 2).write_csv(tmp_path / "noise.csv")
+    options = ["--fdr", 0.01, "--stability", "--reduced", "small.csv", "--report", "genes.html"]
+    done = cli("select", "noise.csv", "--method", "ftest", *options, cwd=tmp_path)
+    assert done.stdout == "rank,column,name,score,stability,effect,highest_in,p_value,q_value\n"
+    assert "No discoveries" in done.stderr

@@ -65,7 +65,7 @@ def test_copies_of_a_patient_do_not_narrow_an_interval():
     assert copied.accuracy_interval == pytest.approx(wilson(23 / 30, 30))
     assert copied.balanced_accuracy_interval == pytest.approx(once.balanced_accuracy_interval)
     assert replace(once, cross_validated=True).accuracy_interval == pytest.approx(
-        wilson(23 / 30, 15)
+        wilson(23 / 30, 12)
     )
 
 

@@ -26,10 +26,19 @@ class Classifier(CheckedParameters, ClassifierMixin, BaseEstimator, ABC):
 
     A subclass writes `_learn`, and takes these parameters besides its own.
 
-    priors: "uniform" (each class counts the same), "empirical", or a share for each class.
-    costs: `costs[true][predicted]` in the order of `classes_`; `predict` takes the cheapest class.
-    categorical_features: the nominal columns, as positions, names, a mask or `Table.nominal`.
-    random_state: the seed.
+    Parameters
+    ----------
+    priors : str or sequence
+        "uniform" (each class counts the same), "empirical", or a share for each class.
+    costs : array, optional
+        Those of each true class (rows) and prediction (columns), in the order of `classes_`.
+        `predict` takes the cheapest class.
+    categorical_features : optional
+        The nominal columns, as positions, names, a mask or `Table.nominal`.
+    random_state : int
+        The seed.
+    n_jobs : int, optional
+        The threads, for a classifier that uses several. They never change a result.
     """
 
     priors: Any

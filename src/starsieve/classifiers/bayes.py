@@ -19,9 +19,22 @@ NARROWEST = 1e-6
 class NaiveBayes(Classifier):
     """A normal density for each class and numeric column, and counts for nominal columns.
 
-    smoothing: added to each class's count of each level; 1 is Laplace's rule.
-    pooling: the weight, in rows, of the pooled variance in each class's own. It gives a class of
-        one row a width.
+    Parameters
+    ----------
+    smoothing : float
+        Added to each class's count of each level; 1 is Laplace's rule.
+    pooling : float
+        The weight, in rows, of the pooled variance in each class's own. It gives a class of one row
+        a width.
+    priors, costs, categorical_features, random_state
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> NaiveBayes().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

@@ -19,12 +19,29 @@ log = logging.getLogger(__name__)
 class Boost(Classifier):
     """Gradient-boosted trees. Training needs the `boost` extra; the fitted model does not.
 
-    n_estimators: the rounds. Each adds one tree, or with more than two classes one for each.
-    learning_rate: the share of each tree's step that is taken.
-    max_leaves: the leaves of a tree.
-    min_samples_leaf: the least rows of a leaf; None is 20, or fewer on a small table.
-    max_features: the share of the columns tried at a node.
-    max_samples: above this many rows, the largest classes are subsampled.
+    Parameters
+    ----------
+    n_estimators : int
+        The rounds. Each adds one tree, or with more than two classes one for each.
+    learning_rate : float
+        The share of each tree's step that is taken.
+    max_leaves : int
+        The leaves of a tree.
+    min_samples_leaf : int, optional
+        The least rows of a leaf; None is 20, or fewer on a small table.
+    max_features : float
+        The share of the columns tried at a node.
+    max_samples : int
+        Above this many rows, the largest classes are subsampled.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> Boost(n_estimators=30).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

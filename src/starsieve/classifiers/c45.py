@@ -20,9 +20,23 @@ class C45(Classifier):
     It splits by gain ratio, gives each level of a nominal column a branch, and sends a row with a
     missing value down every branch in part.
 
-    confidence: of the error estimate that prunes; smaller prunes more, and None not at all.
-    min_samples_leaf: the least weight that two branches of a split must have.
-    subtree_raising: let a node's largest branch take its place.
+    Parameters
+    ----------
+    confidence : float, optional
+        Of the error estimate that prunes; smaller prunes more, and None not at all.
+    min_samples_leaf : float
+        The least weight that two branches of a split must have.
+    subtree_raising : bool
+        Let a node's largest branch take its place.
+    priors, costs, categorical_features, random_state
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> C45().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

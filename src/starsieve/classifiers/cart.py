@@ -25,11 +25,27 @@ class CART(Classifier):
     column the impurity that its splits remove and, where it is a surrogate, that of the split times
     their association; it sums to one.
 
-    criterion: "gini" or "entropy".
-    ccp_alpha: the price of a leaf, in cost for each row; None picks it by cross-validation.
-    max_depth, min_samples_leaf: limits on growth.
-    n_surrogates: the most stand-ins that a split keeps for rows that lack its column.
-    n_folds: the folds of the cross-validation.
+    Parameters
+    ----------
+    criterion : str
+        "gini" or "entropy".
+    ccp_alpha : float, optional
+        The price of a leaf, in cost for each row; None picks it by cross-validation.
+    max_depth, min_samples_leaf
+        Limits on growth.
+    n_surrogates : int
+        The most stand-ins that a split keeps for rows that lack its column.
+    n_folds : int
+        The folds of the cross-validation.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CART().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

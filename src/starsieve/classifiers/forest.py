@@ -40,13 +40,30 @@ class RandomForest(Classifier):
     with classes weighted by the priors. `feature_importances_` is each column's share of the
     impurity removed.
 
-    n_estimators: the trees.
-    criterion: "gini" or "entropy".
-    max_features: the columns tried at a node: "sqrt", "log2", a count, a share, or None for all.
-    max_depth, min_samples_leaf: limits on growth.
-    max_samples: above this many rows, each tree sees its own sample of the largest classes.
-    permutation_importance: also set `permutation_importances_`, the mean rise in a tree's
-        out-of-bag error when a column is shuffled.
+    Parameters
+    ----------
+    n_estimators : int
+        The trees.
+    criterion : str
+        "gini" or "entropy".
+    max_features : str or float, optional
+        The columns tried at a node: "sqrt", "log2", a count, a share, or None for all.
+    max_depth, min_samples_leaf
+        Limits on growth.
+    max_samples : int
+        Above this many rows, each tree sees its own sample of the largest classes.
+    permutation_importance : bool
+        Also set `permutation_importances_`, the mean rise in a tree's out-of-bag error when a
+        column is shuffled.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> RandomForest(n_estimators=50).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

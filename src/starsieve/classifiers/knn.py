@@ -22,10 +22,25 @@ MOST_TUNING_ROWS = 4_000
 class KNN(Classifier):
     """The vote of the k nearest rows, by Minkowski distance on standardised columns.
 
-    k: the neighbours; None picks it by leaving out each row, with its group, in turn.
-    p: the exponent of the distance: 2 is Euclidean, 1 Manhattan, and values below 1 work too.
-    max_samples: above this many rows, the largest classes are subsampled.
-    scale: False leaves the columns in their own units.
+    Parameters
+    ----------
+    k : int, optional
+        The neighbours; None picks it by leaving out each row, with its group, in turn.
+    p : float
+        The exponent of the distance: 2 is Euclidean, 1 Manhattan, and values below 1 work too.
+    max_samples : int
+        Above this many rows, the largest classes are subsampled.
+    scale : bool
+        False leaves the columns in their own units.
+    priors, costs, categorical_features, random_state
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> KNN(k=5).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

@@ -14,7 +14,19 @@ from starsieve.predictors.linear import Linear
 class Logistic(Classifier):
     """Multinomial logistic regression with a ridge penalty, on standardised columns.
 
-    C: the inverse strength of the penalty.
+    Parameters
+    ----------
+    C : float
+        The inverse strength of the penalty.
+    priors, costs, categorical_features, random_state
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> Logistic().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

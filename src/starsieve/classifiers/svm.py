@@ -31,11 +31,27 @@ class SVM(Classifier):
 
     Inner cross-validation picks C and gamma by the Brier score, and calibrates the probabilities.
 
-    C: the penalty on a row inside the margin; None tunes it.
-    gamma: the kernel is exp(-gamma x squared distance); None tunes it.
-    n_folds: the folds of the cross-validation.
-    max_samples: above this many rows, the largest classes are subsampled.
-    scale: False leaves the columns in their own units.
+    Parameters
+    ----------
+    C : float, optional
+        The penalty on a row inside the margin; None tunes it.
+    gamma : float, optional
+        The kernel is exp(-gamma x squared distance); None tunes it.
+    n_folds : int
+        The folds of the cross-validation.
+    max_samples : int
+        Above this many rows, the largest classes are subsampled.
+    scale : bool
+        False leaves the columns in their own units.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> SVM(C=10, gamma=0.1).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

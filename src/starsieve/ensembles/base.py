@@ -32,12 +32,19 @@ MOST_SEARCH_ROWS = 2000
 class Ensemble(OnBase):
     """Members that each see some of the columns.
 
-    base: the classifier that each member is a clone of; None is C4.5.
-    combiner: "mean", "min", "max", "median", "product" or "generalised" (the power mean with this
+    Parameters
+    ----------
+    base
+        The classifier that each member is a clone of; None is C4.5.
+    combiner
+        "mean", "min", "max", "median", "product" or "generalised" (the power mean with this
         `exponent`) of the members' probabilities; a "majority" vote; or one of the two that learn
         from inner cross-validation, a "weighted" vote and "stacking" under logistic regression.
 
-    After `fit`, `subsets_` holds each member's columns.
+    Attributes
+    ----------
+    subsets_ : list of ndarray
+        Each member's columns.
     """
 
     combiner: str

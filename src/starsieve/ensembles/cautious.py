@@ -16,6 +16,23 @@ class Cautious(OnBase):
     """`base`, which gives no class where its highest probability is below `threshold`.
 
     `predict` always answers, as scikit-learn expects; `predict_or_abstain` does not.
+
+    Parameters
+    ----------
+    base : classifier, optional
+        None is C4.5.
+    threshold : float
+        A probability.
+    priors, costs, categorical_features, random_state
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> from starsieve.classifiers import NaiveBayes
+    >>> Cautious(NaiveBayes(), 0.99).fit(X, y).predict_or_abstain(X[[0, 52]]).tolist()
+    [0, None]
     """
 
     def __init__(
@@ -53,7 +70,24 @@ class Cautious(OnBase):
 
 
 def error_against_abstention(confidence: Floats, correct: Mask) -> pl.DataFrame:
-    """For each `threshold`, the share of rows below it (`abstention`) and the rest's `error`."""
+    """What is gained by giving no class to the least sure rows.
+
+    Parameters
+    ----------
+    confidence : ndarray
+        The probability of each row's predicted class.
+    correct : ndarray of bool
+
+    Returns
+    -------
+    polars.DataFrame
+        For each `threshold`, the share of rows below it (`abstention`) and the rest's `error`.
+
+    Examples
+    --------
+    >>> error_against_abstention(np.array([0.6, 0.9]), np.array([False, True])).rows()
+    [(0.6, 0.0, 0.5), (0.9, 0.5, 0.0)]
+    """
     thresholds, level, rows = np.unique(confidence, return_inverse=True, return_counts=True)
     mistakes = np.bincount(level, np.logical_not(correct))
     answered = rows[::-1].cumsum()[::-1]

@@ -20,9 +20,24 @@ log = logging.getLogger(__name__)
 class CERP(Ensemble):
     """The columns are dealt into disjoint parts at random, and each part gets a member.
 
-    n_parts: the number of parts, or "auto" to choose it by inner cross-validation.
-    n_partitions: how often to deal. `combiner` merges the parts of one partition, and the
-        partitions vote with their probabilities.
+    Parameters
+    ----------
+    n_parts : int or str
+        The number of parts, or "auto" to choose it by inner cross-validation.
+    n_partitions : int
+        How often to deal. `combiner` merges the parts of one partition, and the partitions vote
+        with their probabilities.
+    base, combiner, exponent
+        See `Ensemble`.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> CERP().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

@@ -19,7 +19,21 @@ class InputDecimation(Ensemble):
 
     Every member learns all the classes. With two classes, both get the same columns.
 
-    max_features: the columns of each, as a share or a count. None is half, from 2 to 50.
+    Parameters
+    ----------
+    max_features : float, optional
+        The columns of each, as a share or a count. None is half, from 2 to 50.
+    base, combiner, exponent
+        See `Ensemble`.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> InputDecimation().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

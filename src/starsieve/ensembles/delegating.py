@@ -20,14 +20,35 @@ INNER_FOLDS = 4
 class Delegating(OnBase):
     """`base` keeps the rows that it is sure of, and `second` gets the rest.
 
-    second: None for another clone of `base`; a `Delegating` here makes a longer chain.
-    threshold: the least probability that `base` keeps. None chooses it from out-of-fold
-        predictions, according to `second_learns`.
-    second_learns: "rest" trains `second` on the delegated rows alone, which are by default the
-        less sure half. "all" trains it on every row, for a second stage that is better but dearer;
-        then as few rows are delegated as keep the accuracy within `tolerance` of its own.
+    Parameters
+    ----------
+    second : classifier, optional
+        None for another clone of `base`; a `Delegating` here makes a longer chain.
+    threshold : float, optional
+        The least probability that `base` keeps. None chooses it from out-of-fold predictions,
+        according to `second_learns`.
+    second_learns : str
+        "rest" trains `second` on the delegated rows alone, which are by default the less sure half.
+        "all" trains it on every row, for a second stage that is better but dearer; then as few rows
+        are delegated as keep the accuracy within `tolerance` of its own.
+    tolerance : float
+        See `second_learns`.
+    base : classifier, optional
+        None is C4.5.
+    priors, costs, categorical_features, random_state
+        See `Classifier`.
 
-    After `fit`, `threshold_` is the threshold in use.
+    Attributes
+    ----------
+    threshold_ : float
+        The threshold in use.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> Delegating().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

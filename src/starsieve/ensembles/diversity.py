@@ -12,9 +12,14 @@ from starsieve.errors import StarsieveError
 class Diversity:
     """Three measures from 0 to 1. The first two are means over all pairs of members.
 
-    disagreement: the share of rows on which just one of the two is right. High is diverse.
-    double_fault: the share of rows on which both are wrong. Low is diverse.
-    entropy: 0 where all are right or all are wrong, 1 where they split evenly.
+    Attributes
+    ----------
+    disagreement
+        The share of rows on which just one of the two is right. High is diverse.
+    double_fault
+        The share of rows on which both are wrong. Low is diverse.
+    entropy
+        0 where all are right or all are wrong, 1 where they split evenly.
     """
 
     disagreement: float
@@ -23,7 +28,22 @@ class Diversity:
 
 
 def diversity(correct: Mask) -> Diversity:
-    """Measure a table of members by rows that is true where the member is right."""
+    """Measure how differently the members of an ensemble err.
+
+    Parameters
+    ----------
+    correct : array of bool
+        Members by rows; true where the member is right.
+
+    Returns
+    -------
+    Diversity
+
+    Examples
+    --------
+    >>> diversity([[True, True, False, False], [True, False, True, False]]).disagreement
+    0.5
+    """
     correct = np.asarray(correct, dtype=bool)
     if correct.ndim != 2 or len(correct) < 2:
         raise StarsieveError("Diversity needs the results of two or more members on the same rows.")

@@ -20,11 +20,30 @@ class Genetic(Ensemble):
     Its fitness is the ensemble's accuracy in inner cross-validation. Parents win tournaments of
     two, children take each gene from either, and the fittest of all make the next generation.
 
-    n_estimators: the number of members.
-    population, generations: the size of the search.
-    mutation: the chance that a gene is drawn anew. At least one gene of a child is.
+    Parameters
+    ----------
+    n_estimators : int
+        The number of members.
+    population, generations : int
+        The size of the search.
+    mutation : float
+        The chance that a gene is drawn anew. At least one gene of a child is.
+    base, combiner, exponent
+        See `Ensemble`.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
 
-    After `fit`, `fitness_` holds the best fitness at the start and after each generation.
+    Attributes
+    ----------
+    fitness_ : sequence of float
+        The best fitness at the start, and after each generation.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> Genetic(population=4, generations=1).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

@@ -12,8 +12,23 @@ from starsieve.predictors import Predictor
 class RandomSubspace(Ensemble):
     """Each member sees its own random sample of the columns.
 
-    n_estimators: the number of members.
-    max_features: the columns of each, as a share or a count.
+    Parameters
+    ----------
+    n_estimators : int
+        The number of members.
+    max_features : float
+        The columns of each, as a share or a count.
+    base, combiner, exponent
+        See `Ensemble`.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> RandomSubspace().fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     def __init__(

@@ -5,9 +5,9 @@ import numpy as np
 from starsieve.arrays import Floats, Integers, Mask
 
 Z = 1.959963984540054  # the normal distribution's 97.5% point
-# Each fold's model learns from the other folds' test rows, so their errors go together. That about
-# doubles the variance of the pooled score (Nadeau and Bengio 2003).
-FOLD_INFLATION = 2.0
+# Each fold's model learns from the other folds' test rows, so their errors go together. Nadeau and
+# Bengio (2003) multiply the variance by 1 + k / (k - 1) for k folds: at most this, from 3 folds on.
+FOLD_INFLATION = 2.5
 
 
 def wilson(share: Floats | float, trials: Floats | float) -> Floats:

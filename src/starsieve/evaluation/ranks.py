@@ -39,7 +39,19 @@ class AgainstControl:
 
 @dataclass(frozen=True, eq=False)
 class RankTest:
-    """Tests on `scores`, data sets by `methods`, where a higher score is better."""
+    """Tests of whether methods differ, by their ranks on several data sets (Demšar 2006).
+
+    Parameters
+    ----------
+    methods : sequence of str
+    scores : array
+        Data sets by methods. A higher score is better.
+
+    Examples
+    --------
+    >>> RankTest(["a", "b"], [[0.9, 0.8], [0.7, 0.6], [0.8, 0.9]]).mean_ranks.round(2).tolist()
+    [1.33, 1.67]
+    """
 
     methods: Sequence[str]
     scores: Floats

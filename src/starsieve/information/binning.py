@@ -57,11 +57,20 @@ class SortedColumns(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """Which columns a discretiser was applied to, and the cuts that it made."""
+    """Which columns a discretiser was applied to, and the cuts that it made.
+
+    Attributes
+    ----------
+    is_binned : ndarray of bool
+    n_cuts : ndarray
+        By column.
+    cuts : ndarray
+        Column after column.
+    """
 
     is_binned: Mask
     n_cuts: Integers
-    cuts: Floats  # column after column
+    cuts: Floats
 
     def cuts_of(self, column: int) -> Floats:
         start = self.n_cuts[:column].sum()
@@ -83,6 +92,29 @@ def discretize(
     """Bin the columns of `X`, ready to be counted against each other and the class codes `y`.
 
     Nominal columns and those with two values stay as they are; without a discretiser all do.
+
+    Parameters
+    ----------
+    X : array or sparse matrix
+    y : ndarray
+        Class codes from zero.
+    is_nominal : ndarray of bool
+    discretizer : str or None
+        A key of `DISCRETIZERS`.
+    n_bins : int
+    n_jobs : int, optional
+
+    Returns
+    -------
+    tuple
+        The `Counter` and the `Bins`.
+
+    Examples
+    --------
+    >>> X, y = np.arange(8.0)[:, None], np.arange(8) // 4
+    >>> counter, bins = discretize(X, y, np.array([False]))
+    >>> bins.cuts_of(0).tolist(), counter.relevance.tolist()
+    ([3.5], [1.0])
     """
     layout = RowBits.of(y)
     as_they_are = is_nominal | (discretizer is None)

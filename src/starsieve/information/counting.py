@@ -34,6 +34,21 @@ class Counter:
     """Entropies of columns X, alone or with a column Z and the class Y.
 
     A missing cell counts as one more level, except in `entropies_sharing_missing`.
+
+    Parameters
+    ----------
+    planes : Planes
+    layout : RowBits
+        Both as `discretize` makes them.
+    n_jobs : int, optional
+
+    Attributes
+    ----------
+    h_x, h_xy, relevance : ndarray
+        H(X), H(X,Y) and I(X;Y) of each column, in bits.
+    h_y : float
+    varying : ndarray
+        The columns with more than one level.
     """
 
     def __init__(self, planes: Planes, layout: RowBits, n_jobs: int | None = None) -> None:
@@ -129,6 +144,21 @@ class Counter:
 
 
 def without_noise(scores: Floats) -> Floats:
+    """Set to zero the scores that differ from it by rounding alone.
+
+    Parameters
+    ----------
+    scores : ndarray
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> without_noise(np.array([-1e-16, 0.5])).tolist()
+    [0.0, 0.5]
+    """
     return np.where(np.abs(scores) > TIE, scores, 0.0)
 
 

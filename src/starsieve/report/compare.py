@@ -21,6 +21,22 @@ SCORES = ("accuracy", "balanced_accuracy", "columns_kept", "seconds")
 
 
 def comparison_report(comparison: Comparison, path: str | os.PathLike[str]) -> None:
+    """Write a page of a comparison's ranks, tests and cells.
+
+    Parameters
+    ----------
+    comparison : Comparison
+    path : path
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> from starsieve import Table, evaluation
+    >>> tables = {"iris": Table(X, list("abcd"), list(map(str, range(150))), y)}
+    >>> comparison = evaluation.compare(tables, classifiers=["bayes"], folds=2)
+    >>> comparison_report(comparison, "methods.html")
+    """
     cells, test = comparison.to_frame(), comparison.test
     series = cells.select(pl.format("{}, {}", "selector", "classifier").alias("series"))
     selected = cells.hstack(series).drop_nulls(["selector", "balanced_accuracy"])

@@ -16,9 +16,19 @@ class FCBF(CountingSelector):
     Going down the ranking by symmetrical uncertainty SU(X,Y), each column Z that is still there
     removes every later X with SU(X,Z) >= SU(X,Y). `k` is an upper limit.
 
-    threshold: columns whose SU(X,Y) is not above it are dropped first; the best always stays.
+    Parameters
+    ----------
+    threshold : float
+        Columns whose SU(X,Y) is not above it are dropped first; the best always stays.
+    k, mass, categorical_features, discretizer, n_bins, n_jobs
+        See `Selector` and `CountingSelector`.
 
-    See `Selector` and `CountingSelector` for the other parameters.
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> FCBF(k=2).fit(X, y).order_.tolist()
+    [3, 2]
     """
 
     def __init__(

@@ -62,17 +62,59 @@ class _ForestSelector(Selector):
 class ForestGini(_ForestSelector):
     """Rank by the Gini impurity that a column's splits remove, summed over a random forest.
 
-    The parameters are those of `Selector` and of `classifiers.RandomForest`.
+    Parameters
+    ----------
+    k, mass, categorical_features
+        See `Selector`.
+    n_estimators, max_features, max_depth, priors, random_state, n_jobs
+        See `classifiers.RandomForest`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ForestGini(k=2, n_estimators=50).fit(X, y).get_support().tolist()
+    [False, False, True, True]
     """
 
 
 class ForestEntropy(_ForestSelector):
-    """Like `ForestGini`, with entropy as the impurity."""
+    """Like `ForestGini`, with entropy as the impurity.
+
+    Parameters
+    ----------
+    k, mass, categorical_features
+        See `Selector`.
+    n_estimators, max_features, max_depth, priors, random_state, n_jobs
+        See `classifiers.RandomForest`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ForestEntropy(k=2, n_estimators=50).fit(X, y).get_support().tolist()
+    [False, False, True, True]
+    """
 
     criterion = "entropy"
 
 
 class ForestPermutation(_ForestSelector):
-    """Like `ForestGini`, by the rise in out-of-bag error when a column is shuffled."""
+    """Like `ForestGini`, by the rise in out-of-bag error when a column is shuffled.
+
+    Parameters
+    ----------
+    k, mass, categorical_features
+        See `Selector`.
+    n_estimators, max_features, max_depth, priors, random_state, n_jobs
+        See `classifiers.RandomForest`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ForestPermutation(k=2, n_estimators=50).fit(X, y).get_support().tolist()
+    [False, False, True, True]
+    """
 
     permutes = True

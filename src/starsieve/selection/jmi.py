@@ -9,8 +9,19 @@ from starsieve.selection.ranking import Precedence, Ranking
 class JMI(CountingSelector):
     """Pick the largest sum of I(X,Z;Y) over the picked Z (Yang and Moody 1999).
 
-    The score is that sum, so it grows with the rank. See `Selector` and `CountingSelector` for
-    the parameters.
+    The score is that sum, so it grows with the rank.
+
+    Parameters
+    ----------
+    k, mass, categorical_features, discretizer, n_bins, n_jobs
+        See `Selector` and `CountingSelector`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> JMI(k=2).fit(X, y).order_.tolist()
+    [2, 3]
     """
 
     def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:

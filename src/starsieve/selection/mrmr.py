@@ -9,7 +9,17 @@ from starsieve.selection.ranking import Precedence, Ranking
 class MRMR(CountingSelector):
     """Pick the largest I(X;Y) less the mean I(X;Z) over the picked Z (Peng, Long and Ding 2005).
 
-    See `Selector` and `CountingSelector` for the parameters.
+    Parameters
+    ----------
+    k, mass, categorical_features, discretizer, n_bins, n_jobs
+        See `Selector` and `CountingSelector`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> MRMR(k=2).fit(X, y).order_.tolist()
+    [2, 3]
     """
 
     def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:

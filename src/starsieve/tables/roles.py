@@ -48,7 +48,28 @@ def without_column(table: Table, name: str) -> Table:
 
 
 def take_out(table: Table, name: str, file: str = "The table") -> tuple[Table, Array]:
-    """Return the table without this column, and the column's cells as text, "" where missing."""
+    """Take a column out of a table, to serve as groups or labels.
+
+    Parameters
+    ----------
+    table : Table
+    name : str
+        A feature or an extra, in any letter case.
+    file : str
+        What a message calls the table.
+
+    Returns
+    -------
+    tuple
+        The table without the column, and its cells as text, "" where missing.
+
+    Examples
+    --------
+    >>> table = Table(np.array([[1.0, 7], [2, 9]]), ["gene", "patient"], ["s1", "s2"])
+    >>> rest, patients = take_out(table, "Patient")
+    >>> rest.feature_names, patients.tolist()
+    (['gene'], ['7', '9'])
+    """
     names = column_names(table)
     name = names[require_column(names, name, file)]
     return without_column(table, name), as_labels(column_cells(table, name))
@@ -83,6 +104,22 @@ def with_features(table: Table, names: Sequence[str]) -> Table:
 
     Categories that do not repeat in so few rows were set aside as ids or free text, and an
     svmlight file ends at the last column that it uses.
+
+    Parameters
+    ----------
+    table : Table
+    names : sequence of str
+        The model's columns.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> new = Table(np.ones((1, 1)), ["age"], ["s1"], extras={"sex": np.array(["f"])})
+    >>> with_features(new, ["age", "sex"]).nominal
+    {1: ['f']}
     """
     present = set(table.feature_names)
     absent = [name for name in names if name not in present]

@@ -13,10 +13,27 @@ from starsieve.arrays import Array, Floats, Matrix
 class Table:
     """Features `X`, and what is known of its rows and columns.
 
-    `y` holds each row's label as text, "" where it has none. `nominal` maps the position of a
-    nominal column to its level names; `X` holds positions in that list. `extras` holds the
-    columns that are no features, such as free text or a patient's id, by name. `label_name`
-    and `label_levels` are what the file called the labels, and the order in which it declared them.
+    Parameters
+    ----------
+    X : ndarray or sparse array
+        Rows by features. NaN is a missing cell.
+    feature_names, ids : list of str
+    y : ndarray of str, optional
+        Each row's label; "" where it has none.
+    weights : ndarray, optional
+    nominal : dict
+        For the position of each nominal column, its levels. `X` holds positions in that list.
+    extras : dict
+        By name, the columns that are no features, such as free text or a patient's id.
+    label_name : str
+        What the file called the labels.
+    label_levels : list of str
+        The order in which it declared them.
+
+    Examples
+    --------
+    >>> Table(np.eye(2), ["TP53", "MYC"], ["s1", "s2"], np.array(["ill", "well"])).take_columns([1])
+    <Table: 2 rows, 1 features>
     """
 
     X: Matrix

@@ -33,7 +33,16 @@ _CELLS_AT_ONCE = 8_000_000
 
 
 def check_table_suffix(path: frames.FilePath) -> None:
-    """Refuse a name that picks no format. Call it before the work, not after."""
+    """Refuse a name that picks no format. Call it before the work, not after.
+
+    Parameters
+    ----------
+    path : path
+
+    Examples
+    --------
+    >>> check_table_suffix("small.arff.gz")
+    """
     if frames.split_suffix(path)[0] not in (".arff", *SVMLIGHT_SUFFIXES):
         frames.check_suffix(path, also=".arff, .svm, ")
 
@@ -41,7 +50,20 @@ def check_table_suffix(path: frames.FilePath) -> None:
 def write_table(table: Table, path: frames.FilePath, label_column: str | None = None) -> None:
     """Write ARFF, svmlight, CSV, TSV, Parquet, FITS, ECSV or VOTable; text may end in `.gz`.
 
-    The labels come last, under the name `label_column`, or else under one that `read_table` finds.
+    Parameters
+    ----------
+    table : Table
+    path : path
+        Its suffix picks the format.
+    label_column : str, optional
+        The name of the labels, which come last. By default one that `read_table` finds.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> write_table(Table(np.array([[1.5]]), ["gene"], ["s1"], np.array(["ill"])), "t.csv")
+    >>> Path("t.csv").read_text().split()
+    ['id,gene,class', 's1,1.5,ill']
     """
     check_table_suffix(path)
     suffix = frames.split_suffix(path)[0]

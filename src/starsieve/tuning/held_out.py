@@ -19,10 +19,31 @@ def out_of_fold(
     sample_weight: Floats | None = None,
     n_jobs: int | None = None,
 ) -> Floats:
-    """Each row's probabilities, for the classes `np.unique(y)`, from a clone fitted without it.
+    """Each row's probabilities, from a clone that was fitted without it.
 
-    `groups`, `scored` and `sample_weight` go to the estimators whose `fit` takes them. A class
-    that a training fold lacks gets probability zero.
+    Parameters
+    ----------
+    estimator : classifier
+    X, y : array
+    folds : list of tuple
+        As `folds` returns them.
+    groups, scored, sample_weight : array, optional
+        They go to the estimators whose `fit` takes them.
+    n_jobs : int, optional
+
+    Returns
+    -------
+    ndarray
+        Rows by sorted classes. A class that a training fold lacks gets probability zero.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from starsieve.tuning import folds
+    >>> out_of_fold(GaussianNB(), X, y, folds(y, 5))[0].round(2).tolist()
+    [1.0, 0.0, 0.0]
     """
     from sklearn.base import clone
     from sklearn.utils.validation import has_fit_parameter

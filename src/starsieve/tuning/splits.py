@@ -15,6 +15,25 @@ def folds(y: Array, n_folds: int, groups: Array | None = None, seed: int = 0) ->
 
     Each class's groups are shuffled and dealt out like cards, so a class smaller than `n_folds` is
     simply absent from some test sets. There are never more folds than groups.
+
+    Parameters
+    ----------
+    y : array
+        The classes.
+    n_folds : int
+    groups : array, optional
+        Rows that share one stay in one fold.
+    seed : int
+
+    Returns
+    -------
+    list of tuple
+        Positions of rows, as (train, test).
+
+    Examples
+    --------
+    >>> [test.tolist() for _, test in folds(np.array(list("aabb")), 2, groups=[0, 1, 1, 0])]
+    [[0, 3], [1, 2]]
     """
     if n_folds < 2:
         raise StarsieveError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
@@ -40,7 +59,26 @@ def folds(y: Array, n_folds: int, groups: Array | None = None, seed: int = 0) ->
 def subsample_by_class(
     y: Array, most: int, seed: int = 0, preferred: Mask | None = None
 ) -> Integers:
-    """Pick at most `most` rows, thinning only the largest classes, and `preferred` rows last."""
+    """Pick at most `most` rows, thinning only the largest classes, and `preferred` rows last.
+
+    Parameters
+    ----------
+    y : array
+        The classes.
+    most, seed : int
+    preferred : ndarray of bool, optional
+
+    Returns
+    -------
+    ndarray
+        Positions of rows, ascending.
+
+    Examples
+    --------
+    >>> y = np.array(list("aaaaaabb"))
+    >>> "".join(y[subsample_by_class(y, 4)])
+    'aabb'
+    """
     if len(y) <= most:
         return np.arange(len(y))
     classes = _codes(y)

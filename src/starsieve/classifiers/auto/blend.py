@@ -26,7 +26,19 @@ class Auto(Classifier):
     probabilities for each scored row, and NaN for the others. They flatter it a little, since they
     also chose it. `feature_importances_` are those of a forest.
 
-    n_folds: the inner folds; None is 10, 5 or 3, as the rows grow in number.
+    Parameters
+    ----------
+    n_folds : int, optional
+        The inner folds; None is 10, 5 or 3, as the rows grow in number.
+    priors, costs, categorical_features, random_state, n_jobs
+        See `Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> Auto(n_folds=3).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
     """
 
     out_of_fold_: Floats

@@ -21,18 +21,19 @@ def grouped_counts(cells: pl.Series, width: int, file: str) -> Floats | None:
     None unless every point in the table could be such a one, and a column of `width` mixes those
     cells with small whole numbers. A fixed format would write 987.000, and a free one 12.5.
     """
-    for part in (cells.head(2000), cells):  # most tables are settled by their first cells
-        if (part.str.contains(_FRACTION) & ~part.str.contains(_GROUPED)).any():
-            return None
-        if part is cells and not part.str.contains(".", literal=True).any():
-            return None
+    if _has_fractions(cells.head(2000)):  # most tables are settled by their first cells
+        return None
+    if not cells.str.contains(".", literal=True).any() or _has_fractions(cells):
+        return None
     grouped, small = (
         cells.str.contains(form).fill_null(False).to_numpy() for form in (_GROUPED, _SMALL)
     )
-    if not (grouped.reshape(-1, width).any(axis=0) & small.reshape(-1, width).any(axis=0)).any():
-        return None
     text = cells.filter(grouped)
-    are_counts = len(text) >= _MANY or text.str.contains(r"0$|\..*\.").any()
+    has_millions = text.str.contains(r"\..*\.").any()
+    mixed = grouped.reshape(-1, width).any(axis=0) & small.reshape(-1, width).any(axis=0)
+    if not (has_millions or mixed.any()):
+        return None
+    are_counts = has_millions or len(text) >= _MANY or text.str.ends_with("0").any()
     read_as = text[0].replace(".", "") if are_counts else "decimals"
     log.warning(
         f"{file}: numbers such as {text[0]} are read as {read_as}. If that is wrong, save the file "
@@ -43,3 +44,7 @@ def grouped_counts(cells: pl.Series, width: int, file: str) -> Floats | None:
     counts = np.full(len(cells), np.nan)
     counts[grouped] = text.str.replace_all(".", "", literal=True).cast(pl.Float64).to_numpy()
     return counts
+
+
+def _has_fractions(cells: pl.Series) -> bool:
+    return bool((cells.str.contains(_FRACTION) & ~cells.str.contains(_GROUPED)).any())
