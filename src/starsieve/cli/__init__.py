@@ -16,6 +16,7 @@ from starsieve.errors import StarsieveError
 COMMANDS = (
     "demo",
     "classify",
+    "describe",
     "features",
     "periods",
     "plot",

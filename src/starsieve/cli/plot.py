@@ -1,18 +1,13 @@
 """starsieve plot"""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
 from starsieve.cli import options
 from starsieve.errors import StarsieveError, some_of
-
-if TYPE_CHECKING:
-    from starsieve.curves import LightCurves
 
 FIRST_STARS = 12
 
@@ -26,6 +21,9 @@ def command(
         list[str] | None,
         Option("--id", metavar="ID", help="A star; may be repeated.  [default: the first 12]"),
     ] = None,
+    fold: Annotated[
+        float | None, Option("--fold", metavar="DAYS", help="Fold on this period.")
+    ] = None,
     model: options.ModelFile = None,
     period: options.Period = "auto",
     metadata: options.Metadata = None,
@@ -37,11 +35,14 @@ def command(
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Draw stars: raw and folded curve, periodogram and class probabilities."""
+    """Draw stars: every band raw and folded, the fit, periodogram and class probabilities."""
     from starsieve.cli import console
 
     console.start(jobs, quiet)
 
+    import numpy as np
+
+    from starsieve.cli.picking import first_stars, named_stars
     from starsieve.curves import iter_curves
     from starsieve.model import load_model
     from starsieve.model.metadata import known_periods
@@ -50,55 +51,30 @@ def command(
     from starsieve.tables import read_metadata
 
     check_image_suffix(output)
+    if fold is not None and not 0 < fold < math.inf:
+        raise StarsieveError(f"--fold takes a period in days above zero, not {fold:g}.")
     classifier = load_model(model)
     if classifier.kind != "curves":
         raise StarsieveError(f"{model}: it classifies tables. Give a model of light curves.")
     known = read_metadata(metadata) if metadata else None
     batches = iter_curves(inputs, band, columns, match, one_star, reference_mag)
-    curves, missing = _named(batches, ids) if ids else (_first(batches), None)
+    if ids:
+        curves, missing = named_stars(batches, ids)
+    else:
+        (curves, has_more), missing = first_stars(batches, FIRST_STARS), None
+        if has_more:
+            console.log.info("These are the first %d stars. Pick others with --id.", FIRST_STARS)
     if not curves.n_points.any():
         causes = (f"{star}: {why}" for star, why in zip(curves.ids, curves.status, strict=True))
         raise StarsieveError(missing or f"There are no points to draw. {some_of(causes, 3)}")
 
     results = classifier.classify(curves, period=period, metadata=known)
-    plot_stars(curves, results, output, known_periods(known, curves.ids))
+    periods = (
+        results["period"].to_numpy() if period == "always" else known_periods(known, curves.ids)
+    )
+    plot_stars(curves, results, output, np.full(len(curves), fold) if fold else periods)
     console.log.info("Wrote %s.", output)
     if missing:
         console.complain(missing)
     if missing or curves.unread.any():
         raise Exit(1)
-
-
-def _first(batches: Iterable[LightCurves]) -> LightCurves:
-    from starsieve.cli.console import log
-    from starsieve.curves import LightCurves
-
-    curves = LightCurves.concatenate([])
-    for batch in batches:
-        curves = LightCurves.concatenate([curves, batch.take(slice(FIRST_STARS + 1))])
-        if len(curves) > FIRST_STARS:
-            log.info("These are the first %d stars. Pick others with --id.", FIRST_STARS)
-            break
-    return curves.take(slice(FIRST_STARS))
-
-
-def _named(batches: Iterable[LightCurves], ids: list[str]) -> tuple[LightCurves, str | None]:
-    """The stars in the order asked for, and a message if some are not there."""
-    from starsieve.curves import LightCurves
-
-    found: dict[str, list[LightCurves]] = {star.strip(): [] for star in ids}
-    examples: list[str] = []
-    for batch in batches:
-        examples = examples or batch.ids[:3]
-        for at, star in enumerate(batch.ids):
-            if star in found:
-                found[star].append(batch.take([at]))
-        if all(found.values()):
-            break
-    curves = LightCurves.concatenate([curve for copies in found.values() for curve in copies])
-    if missing := [star for star, copies in found.items() if not copies]:
-        return (
-            curves,
-            f"No star has the id {some_of(missing)}. Ids here look like {some_of(examples)}.",
-        )
-    return curves, None

@@ -2,6 +2,7 @@
 
 from starsieve.report.classify import ClassifyReport
 from starsieve.report.compare import comparison_report
+from starsieve.report.describe import description_report
 from starsieve.report.evaluate import evaluation_report
 from starsieve.report.select import selection_report
 from starsieve.report.stars import plot_stars
@@ -9,6 +10,7 @@ from starsieve.report.stars import plot_stars
 __all__ = [
     "ClassifyReport",
     "comparison_report",
+    "description_report",
     "evaluation_report",
     "plot_stars",
     "selection_report",

@@ -1,28 +1,45 @@
 """The page of `classify --report`."""
 
+import math
 import os
 
 import polars as pl
 
 from starsieve import period as period_search
 from starsieve.curves import LightCurves
+from starsieve.description.classes import IN_WORDS, NEVER_PERIODIC, SELDOM_PERIODIC
+from starsieve.description.periods import SIGNIFICANT
 from starsieve.errors import StarsieveError
+from starsieve.model.predictions import NOT_VARIABLE
 from starsieve.report import style
 from starsieve.report.page import write_page
-from starsieve.report.tally import Tally
+from starsieve.report.tally import GALLERY, Tally
 from starsieve.report.thumbnails import pick, thumbnails
 
 # Periods are sought mostly for doubtful stars, so the diagram would lack the typical ones.
 MOST_EXTRA_SEARCHES = 300
+_EXPECTS_PERIOD = ~pl.col("class").is_in([*NEVER_PERIODIC, *SELDOM_PERIODIC])
 
 
 class ClassifyReport:
-    """Add each batch of results, then write the page with the curves of `wanted_ids()`."""
+    """Add each batch of results, then write the page with the curves of `wanted_ids()`.
+
+    Attributes
+    ----------
+    n_stars : int
+        How many have been added.
+    """
 
     def __init__(self) -> None:
         self._tally = Tally()
 
+    @property
+    def n_stars(self) -> int:
+        """How many stars have been added."""
+        return self._tally.n_stars
+
     def add(self, results: pl.DataFrame) -> None:
+        """Take in what `classify` gave for a batch."""
         self._tally.add(results)
 
     def wanted_ids(self) -> list[str]:
@@ -32,35 +49,46 @@ class ClassifyReport:
         return list(dict.fromkeys([*self._exhibits()["id"], *self._unsearched()["id"]]))
 
     def write(self, path: str | os.PathLike[str], curves: LightCurves | None = None) -> None:
+        """Write the page. Without `curves` it shows no star."""
         tally = self._tally
         if not tally.n_stars:
             raise StarsieveError(f"{path}: there are no results to report.")
         exhibits = self._exhibits()
         periods = dict(exhibits.drop_nulls("period").select("id", "period").rows())
-        searched = self._search(curves)
+        irregular = exhibits.filter(~_EXPECTS_PERIOD, pl.col("period").is_null())["id"]
+        periods |= dict.fromkeys(irregular, math.nan)
+        unsearched, searched = self._unsearched(), self._search(curves)
         points = pl.concat([tally.periodic, searched], how="diagonal_relaxed")
         points = points.filter(pl.col("period") > 0, pl.col("amplitude") > 0)
         colours = style.colours(tally.classes)
-        table = tally.sample.sort("id")
+        sample = tally.sample.sort("class", -pl.col("probability"), "id", nulls_last=True)
+        table = pl.concat([sample, tally.constant], how="diagonal_relaxed")
         write_page(
             "classify.html",
             path,
             tally=tally,
             noun="stars" if table["n_points"].count() else "rows",
             colours=colours,
+            in_words=IN_WORDS,
+            n_constant=tally.reasons[NOT_VARIABLE],
+            surest=self._surest(),
+            plotted={name: colour for name, colour in colours.items() if name in points["class"]},
             diagram=_period_amplitude(points, colours) if len(points) else None,
             n_plotted=len(points),
             n_searched=len(searched),
-            sampled=len(tally.periodic) + len(self._unsearched()) < tally.classes.total(),
+            sampled=len(tally.periodic) < tally.n_periods or len(unsearched) == MOST_EXTRA_SEARCHES,
             thumbnails=thumbnails(curves, exhibits["id"].to_list(), periods),
             table=table.select(column for column in table if column.count()),
         )
 
+    def _surest(self) -> pl.DataFrame:
+        return self._tally.surest.head(max(GALLERY, len(+self._tally.classes)))
+
     def _exhibits(self) -> pl.DataFrame:
-        return pl.concat([self._tally.surest, self._tally.doubtful, self._tally.novel])
+        return pl.concat([self._surest(), self._tally.doubtful, self._tally.novel])
 
     def _unsearched(self) -> pl.DataFrame:
-        lacking = pl.col("class").is_not_null() & pl.col("period").is_null()
+        lacking = _EXPECTS_PERIOD & pl.col("period").is_null()
         return self._tally.sample.filter(lacking).head(MOST_EXTRA_SEARCHES)
 
     def _search(self, curves: LightCurves | None) -> pl.DataFrame:
@@ -69,12 +97,13 @@ class ClassifyReport:
         if curves is None or not len(stars):
             return stars.clear()
         found = period_search.find_periods(pick(curves, stars["id"].to_list())).to_frame()
+        found = found.filter(pl.col("false_alarm") < SIGNIFICANT)
         found = found.select("id", "period", "amplitude").fill_nan(None).drop_nulls()
         return stars.join(found.unique("id", keep="first"), on="id", maintain_order="left")
 
 
 def _period_amplitude(points: pl.DataFrame, colours: dict[str, str]) -> str:
-    with style.drawing(7, 3.5) as figure:
+    with style.drawing(6.4, 4.4) as figure:
         axes = figure.subplots()
         points = points.reverse()  # rare classes come first in the sample, and go on top
         axes.scatter(

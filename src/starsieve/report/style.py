@@ -4,7 +4,7 @@ import base64
 import io
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
@@ -19,8 +19,13 @@ from starsieve.files.atomic import atomic_path
 INK, MUTED, ACCENT, WARM = "#1d2433", "#667085", "#2f5fc4", "#d9622b"
 PALETTE = (
     *(ACCENT, WARM, "#1f9e7a", "#c2408f", "#d9a400", "#4fb0dd"),
-    *("#7a55c7", "#8a5a3c", "#7fa82e", "#55627a", "#ef8fa3", "#0f6470"),
+    *("#7a55c7", "#8a5a3c", "#7fa82e", "#55627a", "#ef8fa3", "#cf1130"),
+    *("#0f6470", "#b9a4ef", "#14161c", "#7d1746"),
 )
+BAND_COLOURS = {
+    **{"u": "#7a55c7", "b": ACCENT, "bp": ACCENT, "c": "#4fb0dd", "g": "#1f9e7a", "v": "#7fa82e"},
+    **{"o": WARM, "r": "#cf1130", "rp": "#cf1130", "i": "#d9a400", "z": "#8a5a3c"},
+}
 IMAGE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 _SETTINGS = {
@@ -54,11 +59,15 @@ def drawing(width: float, height: float) -> Iterator[Figure]:
         yield Figure(figsize=(width, height), layout="constrained")
 
 
-def embedded(figure: Figure) -> str:
-    """The figure as a `data:` URL."""
+def embedded(figure: Figure, as_pixels: bool = False) -> str:
+    """The figure as a `data:` URL. Pixels take less room than thousands of points."""
     image = io.BytesIO()
-    figure.savefig(image, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+    if as_pixels:
+        figure.savefig(image, format="png", dpi=125)
+    else:
+        figure.savefig(image, format="svg", metadata={"Date": None})
+    kind = "png" if as_pixels else "svg+xml"
+    return f"data:image/{kind};base64," + base64.b64encode(image.getvalue()).decode()
 
 
 def check_image_suffix(path: str | os.PathLike[str]) -> None:
@@ -75,6 +84,16 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> None:
 
 def colours(names: Iterable[str]) -> dict[str, str]:
     return dict(zip(names, cycle(PALETTE)))
+
+
+def band_colours(names: Sequence[str]) -> list[str]:
+    """A usual filter's own colour, unless another band has taken it."""
+    own = [BAND_COLOURS.get(name.lower().removeprefix("z") or "z") for name in names]
+    spare = cycle(colour for colour in PALETTE if colour not in own)
+    return [
+        colour if colour and colour not in own[:at] else next(spare)
+        for at, colour in enumerate(own)
+    ]
 
 
 def plain_log_labels(axis: Axis) -> None:

@@ -4,24 +4,35 @@ from collections import Counter
 
 import polars as pl
 
+from starsieve.model.predictions import NOT_VARIABLE
 from starsieve.report.page import MOST_TABLE_ROWS
 
 GALLERY = 8
+MOST_SUREST = 16  # one of each class
+MOST_CONSTANT = 200
 MOST_REASONS = 12
 MOST_METADATA = 4
-SHOWN = ("id", "class", "probability", "period", "amplitude", "novelty", "n_points", "status")
+SHOWN = (
+    *("id", "class", "subtype", "probability", "period", "amplitude", "variability", "novelty"),
+    *("n_points", "status", "ra", "dec"),
+)
+NOT_SHOWN = ("false_alarm", "subtype_probability", "period_error", "joined")
 
 _LUCK = pl.col("id").hash()  # an order that looks random, and is the same for any batching
 
 
 class Tally:
-    """Exact counts, a sample with as even a share for each class as it can give, and extremes."""
+    """Exact counts, a sample with as even a share for each class as it can give, and extremes.
+
+    Stars that do not vary are kept apart, in `constant`, or they would fill the sample.
+    """
 
     def __init__(self) -> None:
         self.classes: Counter[str] = Counter()
+        self.subtypes: Counter[tuple[str, str]] = Counter()
         self.reasons: Counter[str] = Counter()
         self.n_periods = 0
-        self.sample = self.periodic = pl.DataFrame()
+        self.sample = self.periodic = self.constant = pl.DataFrame()
         self.surest = self.doubtful = self.novel = pl.DataFrame()
 
     @property
@@ -31,13 +42,16 @@ class Tally:
     def add(self, results: pl.DataFrame) -> None:
         self._count(results)
         rows = _shown_columns(results)
+        constant, rows = rows.filter(status=NOT_VARIABLE), rows.remove(status=NOT_VARIABLE)
         classified = rows.drop_nulls("class")
+        self.subtypes.update(classified.drop_nulls("subtype")["class", "subtype"].iter_rows())
+        self.constant = _lowest(self.constant, constant, -pl.col("variability"), MOST_CONSTANT)
         sure = -pl.col("probability")
         self.sample = _across_classes(self.sample, rows, _LUCK, MOST_TABLE_ROWS)
         self.periodic = _across_classes(
             self.periodic, classified.drop_nulls("period"), _LUCK, MOST_TABLE_ROWS
         )
-        self.surest = _across_classes(self.surest, classified, sure, GALLERY)
+        self.surest = _across_classes(self.surest, classified, sure, MOST_SUREST)
         self.doubtful = _lowest(self.doubtful, classified, -sure)
         self.novel = _lowest(self.novel, classified.drop_nulls("novelty"), -pl.col("novelty"))
 
@@ -46,7 +60,7 @@ class Tally:
         known = [name.removeprefix("p_") for name in leading if name.startswith("p_")]
         self.classes.update(dict.fromkeys(known, 0))
         self.classes.update(dict(results["class"].drop_nulls().value_counts(name="n").rows()))
-        self.n_periods += results["period"].count()
+        self.n_periods += results["class", "period"].drop_nulls().height
         for status in results.filter(pl.col("class").is_null())["status"]:
             reason = status.partition(":")[0]  # what follows is particular to the star
             has_room = reason in self.reasons or len(self.reasons) < MOST_REASONS
@@ -54,11 +68,16 @@ class Tally:
 
 
 def _shown_columns(results: pl.DataFrame) -> pl.DataFrame:
+    for name in ("subtype", "variability"):  # the page needs the model's own under these names
+        if {name, f"starsieve_{name}"} <= {*results.columns}:
+            results = results.rename({name: f"{name} (metadata)"})
+        results = results.rename({f"starsieve_{name}": name}, strict=False)
     later = results.columns[results.columns.index("status") + 1 :]
-    metadata = [name for name in later if name not in (*SHOWN, "false_alarm")][:MOST_METADATA]
+    ours = {*SHOWN, *NOT_SHOWN}
+    metadata = [name for name in later if name.removeprefix("starsieve_") not in ours]
     columns = [
         results[name] if name in results.columns else pl.lit(None, pl.Float64).alias(name)
-        for name in (*SHOWN, *metadata)
+        for name in (*SHOWN, *metadata[:MOST_METADATA])
     ]
     return results.select(columns).fill_nan(None)
 
@@ -69,5 +88,7 @@ def _across_classes(kept: pl.DataFrame, new: pl.DataFrame, key: pl.Expr, most: i
     return rows.sort(pl.int_range(pl.len()).over("class"), maintain_order=True).head(most)
 
 
-def _lowest(kept: pl.DataFrame, new: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-    return pl.concat([kept, new], how="diagonal_relaxed").sort(key, _LUCK).head(GALLERY)
+def _lowest(
+    kept: pl.DataFrame, new: pl.DataFrame, key: pl.Expr, most: int = GALLERY
+) -> pl.DataFrame:
+    return pl.concat([kept, new], how="diagonal_relaxed").sort(key, _LUCK).head(most)

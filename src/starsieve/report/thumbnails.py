@@ -28,14 +28,18 @@ class Thumbnail:
 def thumbnails(
     curves: LightCurves | None, ids: list[str], periods: dict[str, float] | None = None
 ) -> dict[str, Thumbnail]:
-    """Draw those of the stars that have a usable curve, and search for the periods not given."""
+    """Draw those of the stars that have a usable curve, and search for the periods not given.
+
+    A star whose period is given as NaN is not folded.
+    """
     if curves is None:
         return {}
     shown = pick(curves, ids)
     if not len(shown):
         return {}
-    found = period_search.find_periods(shown)
     given = periods or {}
+    known = np.array([given.get(star, np.nan) for star in shown.ids])
+    found = period_search.find_periods(shown, known=known)
     return {
         star: _thumbnail(*shown.curve(at)[:2], given.get(star, found.period[at]), found.epoch[at])
         for at, star in enumerate(shown.ids)

@@ -1,0 +1,141 @@
+"""starsieve describe"""
+
+from __future__ import annotations
+
+import json
+import logging
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from starsieve.cli import answers, options
+from starsieve.errors import StarsieveError, some_of
+
+if TYPE_CHECKING:
+    from starsieve.curves import LightCurves
+    from starsieve.description import Description
+
+MOST_STARS = 100
+MOST_IDS = 2000  # before they are joined
+SAME_STAR = 1.5  # arcseconds
+
+
+def command(
+    inputs: options.Inputs,
+    ids: Annotated[
+        list[str] | None,
+        Option("--id", metavar="ID", help="A star; may be repeated.  [default: all, up to 100]"),
+    ] = None,
+    as_json: options.Json = False,
+    report: options.Report = None,
+    model: options.ModelFile = None,
+    period: options.Period = "auto",
+    classes: answers.Classes = None,
+    shares: answers.Shares = None,
+    metadata: options.Metadata = None,
+    band: options.Band = None,
+    columns: options.Columns = None,
+    match: Annotated[
+        float | None,
+        Option(
+            "--match",
+            metavar="ARCSEC",
+            help="Join ids that lie within this distance; 0 joins none.  [default: 1.5]",
+        ),
+    ] = None,
+    one_star: options.OneStar = False,
+    reference_mag: options.ReferenceMag = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Describe stars in full: class, period, epoch, range in each band, and the reasons."""
+    from starsieve.cli import console
+
+    console.start(jobs, quiet)
+
+    from starsieve.cli.flags import with_flags
+    from starsieve.curves import iter_curves
+    from starsieve.description import describe
+    from starsieve.model import load_model
+    from starsieve.tables import read_metadata
+
+    classifier, known = load_model(model), read_metadata(metadata) if metadata else None
+    curves, missing = _read(
+        lambda within: iter_curves(inputs, band, columns, within, one_star, reference_mag),
+        ids or [],
+        0 if one_star else match,
+    )
+    stars = describe(
+        curves, classifier, period=period, metadata=known, classes=classes, shares=shares
+    )
+    for star in stars:
+        star.status, star.reasons = with_flags(star.status), list(map(with_flags, star.reasons))
+    if report:
+        from starsieve.report import description_report
+
+        description_report(stars, curves, report)
+        console.log.info("Wrote %s.", report)
+    if as_json:
+        print(json.dumps([star.to_dict() for star in stars], indent=2, allow_nan=False))
+    else:
+        _print_cards(stars)
+    if missing:
+        console.complain(missing)
+    if missing or curves.unread.any():
+        raise Exit(1)
+
+
+def _read(
+    batches: Callable[[float | None], Iterable[LightCurves]], ids: list[str], match: float | None
+) -> tuple[LightCurves, str | None]:
+    """The stars asked for, and a message if some are not there."""
+    from starsieve.cli.picking import first_stars, named_stars
+
+    if len(set(ids)) > MOST_STARS:
+        raise StarsieveError(f"--id names over {MOST_STARS} stars. Describe them in several runs.")
+    # Joining reads all the input, so a glance first says whether that is possible and of use.
+    logging.disable()
+    try:
+        glance, has_more = first_stars(batches(None), MOST_IDS)
+    finally:
+        logging.disable(logging.NOTSET)
+    if match is None and len(glance) > 1 and not all(map(math.isnan, glance.ra)):
+        match = SAME_STAR
+    if ids:
+        return named_stars(batches(match or None), ids)
+    curves, has_more = (
+        (glance, True) if has_more else first_stars(batches(match or None), MOST_STARS)
+    )
+    if has_more:
+        raise StarsieveError(
+            f"The input holds over {MOST_STARS} stars, too many to describe. Pick some with --id "
+            f"(ids here look like {some_of(curves.ids[:3])}), or find those of interest with "
+            "`starsieve classify --report`."
+        )
+    return curves, None
+
+
+def _print_cards(stars: list[Description]) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    from starsieve.cli.console import stdout
+    from starsieve.description.card import lines
+
+    def plain(words: str, style: str = "") -> Text:
+        return Text("".join(filter(str.isprintable, words)), style)
+
+    if not stdout.is_terminal:  # a line that is wrapped cannot be found with grep
+        stdout.width = 10_000
+    for place, star in enumerate(stars):
+        card = Table.grid(padding=(0, 2))
+        card.add_column(style="cyan", min_width=14, no_wrap=True)
+        card.add_column(overflow="fold")
+        reasons = [("" if at else "Why", reason) for at, reason in enumerate(star.reasons)]
+        for label, words in [*lines(star), *reasons]:
+            card.add_row(f"  {label}", plain(words))
+        with stdout.capture() as drawn:
+            stdout.print(plain(star.id, "bold"), card)
+        print("\n" * bool(place) + "\n".join(map(str.rstrip, drawn.get().splitlines())))

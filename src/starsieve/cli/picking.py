@@ -1,0 +1,39 @@
+"""Find the few stars that `describe` and `plot` are asked for, in an input of any size."""
+
+from collections.abc import Iterable
+
+from starsieve.curves import LightCurves
+from starsieve.errors import StarsieveError, some_of
+
+
+def first_stars(batches: Iterable[LightCurves], most: int) -> tuple[LightCurves, bool]:
+    """The first stars, and whether there are more. Reading stops as soon as that is known."""
+    curves = LightCurves.concatenate([])
+    for batch in batches:
+        curves = LightCurves.concatenate([curves, batch.take(slice(most + 1))])
+        if len(curves) > most:
+            break
+    return curves.take(slice(most)), len(curves) > most
+
+
+def named_stars(batches: Iterable[LightCurves], ids: list[str]) -> tuple[LightCurves, str | None]:
+    """The stars in the order asked for, and a message if some are not there.
+
+    A star also answers to the ids that were joined to it.
+    """
+    wanted = {star: place for place, star in enumerate(dict.fromkeys(map(str.strip, ids)))}
+    missing, found = list(wanted), []
+    examples: list[str] = []
+    for batch in batches:
+        examples = examples or batch.ids[:3]
+        for at, (star, joined) in enumerate(zip(batch.ids, batch.joined, strict=True)):
+            if names := wanted.keys() & [star, *(joined.split(",") if joined else ())]:
+                found.append((min(map(wanted.__getitem__, names)), batch.take([at])))
+                missing = [star for star in missing if star not in names]
+        if not missing:
+            break
+    curves = LightCurves.concatenate([curve for _, curve in sorted(found, key=lambda f: f[0])])
+    message = f"No star has the id {some_of(missing)}. Ids here look like {some_of(examples)}."
+    if not len(curves):
+        raise StarsieveError(message)
+    return curves, message if missing else None

@@ -1,0 +1,91 @@
+"""Describe stars."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from starsieve.curves import LightCurves, read_curves
+from starsieve.description.cautions import cautions
+from starsieve.description.decisions import explain
+from starsieve.description.measuring import measure
+from starsieve.description.records import Description
+from starsieve.errors import StarsieveError
+from starsieve.model import Model, load_model
+from starsieve.model.metadata import known_periods
+from starsieve.model.predictions import Predictions
+from starsieve.model.shares import Shares
+
+MOST_STARS = 1000
+
+
+def describe(
+    curves: Any,
+    model: Model | str | os.PathLike[str] | None = None,
+    *,
+    period: str = "auto",
+    metadata: pl.DataFrame | None = None,
+    classes: str | Sequence[str] | None = None,
+    shares: Shares = None,
+) -> list[Description]:
+    """Give each star's class, ephemeris and range in every band, with the reasons.
+
+    Parameters
+    ----------
+    curves : LightCurves, or what `read_curves` takes
+        Up to 1,000 stars. To join ids by position, read them with `match=1.5`.
+    model : Model or path, optional
+        By default the bundled model.
+    period : {"auto", "always", "never"}
+        "always" folds even a star that does not vary, or whose class has no period.
+    metadata : polars.DataFrame, optional
+        Has an `id` column. A `period` in days replaces the search.
+    classes, shares : optional
+        As for `starsieve.classify`.
+
+    Returns
+    -------
+    list of Description
+        One for each star, in order.
+
+    Examples
+    --------
+    >>> random = np.random.default_rng(0)
+    >>> time = np.sort(random.uniform(0, 900, 200))
+    >>> sawtooth = np.minimum(time / 0.55 % 1 / 0.85, (1 - time / 0.55 % 1) / 0.15)
+    >>> curves = LightCurves.from_arrays([(time, random.normal(15 + 0.9 * sawtooth, 0.02), 0.02)])
+    >>> (star,) = describe(curves)
+    >>> star.subtype, round(star.period, 4), star.epoch_of
+    ('RRAB', 0.55, 'maximum')
+    """
+    model = model if isinstance(model, Model) else load_model(model)
+    if model.kind != "curves":
+        raise StarsieveError("This model classifies tables. Give `model=` one of light curves.")
+    curves = curves if isinstance(curves, LightCurves) else read_curves(curves)
+    if len(curves) > MOST_STARS:
+        raise StarsieveError(
+            f"{len(curves):,} stars are too many to describe. Classify them, and take up to "
+            f"{MOST_STARS:,} of interest."
+        )
+    sifting = model.sift(curves, period, metadata, weights=model.class_weights(classes, shares))
+    given = known_periods(metadata, curves.ids)
+    stars = measure(curves, sifting.predictions.to_frame(), given, period, model.search)
+    for at, star in enumerate(stars):
+        star = replace(star, other_subtypes=_other_subtypes(sifting.predictions, at, star))
+        reasons = [*explain(model, sifting, at, star), *cautions(star, curves.take([at]))]
+        stars[at] = replace(star, reasons=reasons)
+    return stars
+
+
+def _other_subtypes(found: Predictions, at: int, star: Description) -> dict[str, float]:
+    chances = found.subtype_probabilities[at] * (star.probability or 0)
+    return {
+        found.subtypes[code][1]: float(chances[code])
+        for code in np.argsort(-chances)
+        if star.subtype
+        and found.subtypes[code][0] == star.class_
+        and found.subtypes[code][1] != star.subtype
+    }

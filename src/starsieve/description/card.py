@@ -1,0 +1,94 @@
+"""A description as labelled lines, for the terminal and the page alike."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from starsieve.description.classes import IN_WORDS
+from starsieve.description.records import Band, Description
+
+LEAST_SHOWN = 0.005  # a probability that would print as 0.00
+
+
+def headline(star: Description) -> str:
+    """The class in a few words, or why there is none."""
+    if star.class_ is None:
+        return star.status.partition(". ")[0]
+    subtype = f" {star.subtype}" if star.subtype else ""
+    return f"{star.class_}{subtype} ({star.probability:.2f})"
+
+
+def lines(star: Description) -> list[tuple[str, str]]:
+    """Labels and texts. A line that goes on from the one before has no label."""
+    labelled = pairwise([("", ""), *_identity(star), *_ephemeris(star), *_photometry(star)])
+    return [("" if label == last else label, text) for (last, _), (label, text) in labelled]
+
+
+def _identity(star: Description) -> Iterator[tuple[str, str]]:
+    if star.class_ is None:
+        yield "Status", star.status
+    else:
+        yield "Class", _choice(star.class_, star.probability, star.runners_up)
+    if star.subtype:
+        yield "Subtype", _choice(star.subtype, star.subtype_probability, star.other_subtypes)
+    if star.ra is not None and star.dec is not None:
+        yield "Position", f"{star.ra:.6f}° {star.dec:+.6f}°"
+    if star.joined:
+        yield "Joined with", ", ".join(star.joined)
+
+
+def _choice(name: str, probability: float | None, others: dict[str, float]) -> str:
+    words = f", {IN_WORDS[name]}" if name in IN_WORDS else ""
+    rest = [f"{other} {share:.2f}" for other, share in others.items() if share >= LEAST_SHOWN]
+    return f"{name}{words}: {probability:.2f}" + (f"; then {', '.join(rest[:3])}" if rest else "")
+
+
+def _ephemeris(star: Description) -> Iterator[tuple[str, str]]:
+    if star.period:
+        yield "Period", f"{with_error(star.period, star.period_error)} d"
+    elif star.class_:
+        yield "Period", "none"
+    for rival in star.rivals:
+        chance = f"probability {rival.probability:.2f}" if rival.probability else "not searched"
+        yield "Rivals", ", ".join(filter(None, [f"{rival.period:.7g} d", rival.relation, chance]))
+    if star.epoch is not None:
+        # A thousandth of the period, which is finer than any fit.
+        decimals = min(max(3 - math.floor(math.log10(star.period)), 1), 5) if star.period else 2
+        if star.epoch_jd is None:
+            date = f"{star.epoch:.{decimals}f} in the input's own days, whose zero is unknown"
+        else:
+            date = f"{star.time_system or 'JD'} {star.epoch_jd:.{decimals}f}"
+        yield (star.epoch_of or "").capitalize(), date + ("" if star.fit else " (brightest point)")
+    for label, share in (("Eclipse", star.eclipse_duration), ("Rise", star.rise_time)):
+        if share and star.period:
+            days = share * star.period
+            length = f"{24 * days:.3g} h" if days < 1 else f"{days:.4g} d"
+            yield label, f"{share:.1%} of the period, {length}"
+
+
+def _photometry(star: Description) -> Iterator[tuple[str, str]]:
+    width = max(map(len, star.bands), default=0)
+    for name, band in star.bands.items():
+        if band.n_points:
+            words = f"{name:{width}}  {_extremes(band)}, {band.n_points:,} points"
+            yield "Fitted range" if star.fit else "Range seen", words.lstrip()
+    if star.dropped:
+        main = next(iter(star.bands), "")
+        causes = ", ".join(f"{count:,} {why}" for why, count in star.dropped.items())
+        yield "Dropped", causes + (f" (in {main})" if len(star.bands) > 1 else "")
+
+
+def _extremes(band: Band) -> str:
+    assert band.brightest is not None and band.faintest is not None
+    extent = band.faintest - band.brightest
+    form = ".2f" if extent >= 0.2 else ".3f" if extent >= 0.02 else ".4f"
+    second = "" if band.secondary_minimum is None else f", Min II {band.secondary_minimum:{form}}"
+    return f"{band.brightest:{form}} to {band.faintest:{form}} ({extent:{form}} mag){second}"
+
+
+def with_error(value: float, error: float | None) -> str:
+    """A value to the second digit of its error."""
+    if not error:
+        return f"{value:.8g}"
+    decimals = min(max(1 - math.floor(math.log10(error)), 0), 12)
+    return f"{value:.{decimals}f} ± {error:.{decimals}f}"

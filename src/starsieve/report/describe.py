@@ -1,0 +1,50 @@
+"""The page of `describe --report`."""
+
+import os
+from collections.abc import Sequence
+
+from starsieve.curves import LightCurves
+from starsieve.description import Description
+from starsieve.description.card import headline, lines
+from starsieve.errors import StarsieveError
+from starsieve.report import panels, style
+from starsieve.report.page import write_page
+
+
+def description_report(
+    stars: Sequence[Description], curves: LightCurves, path: str | os.PathLike[str]
+) -> None:
+    """Write a page with a card and a picture for each star.
+
+    Parameters
+    ----------
+    stars : list of Description
+        What `describe` gave for `curves`.
+    curves : LightCurves
+    path : path
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from starsieve.description import describe
+    >>> time = np.sort(np.random.default_rng(0).uniform(0, 100, 80))
+    >>> curves = LightCurves.from_arrays([(time, 15 + np.sin(time))])
+    >>> description_report(describe(curves), curves, "star.html")
+    """
+    if [star.id for star in stars] != curves.ids:
+        raise StarsieveError("`stars=` must describe `curves=`: the same ids, in the same order.")
+    cards = [
+        (star, headline(star), lines(star), _picture(curves.take([at]), star))
+        for at, star in enumerate(stars)
+    ]
+    write_page("describe.html", path, cards=cards)
+
+
+def _picture(one: LightCurves, star: Description) -> str | None:
+    if not len(one.all_bands.time):
+        return None
+    with style.drawing(12, 5) as figure:
+        axes = figure.subplot_mosaic("rf;pf", width_ratios=[1, 1.1], height_ratios=[3, 2])
+        for name, draw in (("r", panels.raw), ("f", panels.folded), ("p", panels.periodogram)):
+            draw(axes[name], one, star)
+        return style.embedded(figure, as_pixels=True)
