@@ -1,4 +1,4 @@
-"""The four pages, in a browser. `browse` fails on script errors and on anything loaded."""
+"""The pages, in a browser. `browse` fails on script errors and on anything loaded."""
 
 from itertools import pairwise
 
@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from starsieve import LightCurves, Table, report
+from starsieve.description import describe
 from starsieve.evaluation import Comparison, Evaluation
 from starsieve.evaluation.comparison import Cell
 from starsieve.evaluation.methods import Cut, every_method
@@ -90,6 +91,45 @@ def test_a_million_stars_make_a_small_page_that_says_what_it_sampled(tmp_path, b
     assert seen["result"] == "1–15 of 1,000"  # the rare class is there in full
     assert "5,000 of the 1,000,000 stars" in seen["text"]
     assert "499,000" in seen["text"]
+
+
+def test_a_field_of_constant_stars_does_not_swamp_its_variables(tmp_path, browse):
+    variables = results(0, 6).with_columns(
+        subtype=pl.when(pl.col("class") == "RRLYR").then(pl.lit("RRAB")), variability=1.0
+    )
+    variables[0, "class"] = "SN"
+    constant = results(6, 9000).select("id", "n_points", variability=pl.col("novelty") / 2)
+    page = report.ClassifyReport()
+    page.add(
+        pl.concat([variables, constant.with_columns(status=pl.lit("not variable"))], how="diagonal")
+    )
+    page.write(tmp_path / "page.html", sines(page.wanted_ids()))
+    seen = browse(
+        tmp_path / "page.html",
+        """const folds = (id) => all(".star").find((s) => s.querySelector("b").title === id)
+                                             .querySelectorAll("svg").length - 1;
+           return [column(2).slice(0, 7), all("output")[0].textContent, folds("star-0"),
+                   folds("star-3"), all(".counts .track i")[0].style.width]""",
+    )
+    classes = ["CEP"] * 2 + ["RRLYR"] * 3 + ["SN", "–"]
+    assert seen["result"] == [classes, "1–15 of 206", 0, 1, "100%"]
+    assert "RRAB 3" in seen["text"]
+
+
+def test_a_catalogue_s_own_subtype_is_not_counted_as_the_model_s():
+    tally = Tally()
+    tally.add(results(1, 1).with_columns(starsieve_subtype=pl.lit("RRC"), subtype=pl.lit("theirs")))
+    assert tally.subtypes == {("RRLYR", "RRC"): 1}
+    assert tally.sample["subtype (metadata)"].to_list() == ["theirs"]
+
+
+def test_the_describe_page_has_a_card_a_star_and_keeps_names_as_text(tmp_path, browse):
+    curves = LightCurves.concatenate([sines([MARKUP]), LightCurves.from_arrays([([], [])], ["b"])])
+    report.description_report(describe(curves), curves, tmp_path / "page.html")
+    seen = browse(tmp_path / "page.html", "return [all('.card').length, all('.card b').length]")
+    assert (seen["result"], len(seen["images"])) == ([2, 0], 1)
+    for words in (MARKUP, "6.2831", curves.status[1]):
+        assert words in seen["text"]
 
 
 @given(st.lists(st.integers(0, 6000), max_size=4))

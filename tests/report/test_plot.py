@@ -13,10 +13,10 @@ TIME = np.sort(np.random.default_rng(0).uniform(0, 200, 120))
 MAG = 15 + 0.4 * np.sin(2 * np.pi * TIME / PERIOD)
 
 
-def results(curves):
+def results(curves, name=MARKUP):
     usable = pl.col("status") == "ok"
     return pl.DataFrame({"id": curves.ids, "status": curves.status}).with_columns(
-        pl.when(usable).then(pl.lit(MARKUP)).alias("class"),
+        pl.when(usable).then(pl.lit(name)).alias("class"),
         pl.when(usable).then(0.75).alias("probability"),
         pl.when(usable).then(0.25).alias("p_other"),
         pl.when(usable).then(0.75).alias(f"p_{MARKUP}"),
@@ -30,8 +30,8 @@ def draw(monkeypatch, tmp_path):
     figures, save = [], style.save
     monkeypatch.setattr(style, "save", lambda *given: (save(*given), figures.append(given[0])))
 
-    def run(curves, periods=None):
-        report.plot_stars(curves, results(curves), tmp_path / "stars.png", periods)
+    def run(curves, periods=None, name=MARKUP):
+        report.plot_stars(curves, results(curves, name), tmp_path / "stars.png", periods)
         return figures[-1].axes
 
     return run
@@ -61,6 +61,28 @@ def test_a_sheet_goes_on_past_unusable_stars_and_takes_given_periods(draw):
     assert "7.5 d" in panels[17].get_xlabel()
 
 
+def test_every_band_is_drawn_with_its_own_fit(draw):
+    band = np.where(np.arange(len(TIME)) % 3, "r", "_g$")
+    mag = np.where(band == "r", MAG, 1.5 * MAG - 6)
+    curves = LightCurves.from_points(TIME, mag, None, [0, len(TIME)], band=band)
+    raw, folded, *_ = draw(curves)
+    assert [text.get_text() for text in raw.get_legend().texts] == ["r", "_g$"]
+    assert [len(line.get_xdata()) for line in raw.lines] == [80, 40]
+    ranges = [np.ptp(fit.get_ydata()) for fit in folded.lines[1::2]]
+    assert ranges == pytest.approx([0.8, 1.2], rel=0.05)
+
+
+def test_a_supernova_is_folded_only_on_a_period_that_is_given(draw):
+    curves = LightCurves.from_arrays([(TIME, MAG)])
+    assert "no period" in draw(curves, name="SN")[1].get_xlabel()
+    assert "2 d" in draw(curves, np.array([2.0]), "SN")[1].get_xlabel()
+
+
+def test_sixteen_classes_and_repeated_filters_have_colours_of_their_own():
+    assert len(set(style.colours("abcdefghijklmnop").values())) == 16
+    assert len(set(style.band_colours(["r", "R", "", "zg", "g", "W1"]))) == 6
+
+
 def test_a_wild_point_is_left_off_the_scale_but_a_narrow_eclipse_is_not():
     assert magnitude_limits(np.append(MAG, 40))[0] < 16
     assert magnitude_limits(np.append(np.tile(MAG, 10), [39, 40, 40, 39]))[0] > 40
@@ -84,3 +106,6 @@ def test_the_command_draws_the_stars_it_finds_and_names_the_others(tmp_path, cli
     assert (
         "No star has the id z" in cli("plot", tmp_path, "--id", "z", "-o", picture, code=2).stderr
     )
+    assert "above zero" in cli("plot", tmp_path, "--fold", "0", "-o", picture, code=2).stderr
+    cli("plot", tmp_path / "a.dat", "--fold", "6.42", "-o", tmp_path / "out" / "a.svg")
+    assert "for a period of 6.42 d" in (tmp_path / "out" / "a.svg").read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ import polars as pl
 from starsieve.arrays import Floats, Integers
 from starsieve.curves import LightCurves
 from starsieve.description.classes import BINARIES, EVENTS, PULSATORS
+from starsieve.description.maximum import epoch_of_maximum
 from starsieve.description.periods import number, with_period, with_rivals
 from starsieve.description.records import Band, Description
 from starsieve.period import FoldedCurve, SearchSettings, find_periods, fit_fold
@@ -78,6 +79,8 @@ def _folded(star: Description, one: LightCurves) -> Description:
     fit, time = fit_fold(one, 0, star.period), one.all_bands.time
     has_eclipse = np.isfinite(fit.eclipse_duration) and star.class_ not in PULSATORS
     is_binary = star.class_ in BINARIES or has_eclipse
+    if not is_binary:
+        fit = replace(fit, epoch_of_maximum=epoch_of_maximum(one, fit))
     epoch = fit.epoch_of_minimum if is_binary else fit.epoch_of_maximum
     # In the middle of the data, an error in the period moves the epoch least.
     epoch += star.period * round((time.mean() - epoch) / star.period)

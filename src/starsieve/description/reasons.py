@@ -164,7 +164,7 @@ class _Evidence:
 
 def _as_on_the_card(star: Description, has_same_period: bool) -> dict[str, float]:
     """The description's own fit is the finer one. No reason may quote another figure for it."""
-    values = {} if has_same_period else dict.fromkeys(("best_period", "period"), np.nan)
+    values = dict.fromkeys(["cycle"] if has_same_period else ["best_period", "period"], np.nan)
     if star.fit:
         amplitude = float(star.fit.faintest[0] - star.fit.brightest[0])
         values |= dict.fromkeys(("best_period_amplitude", "amplitude"), amplitude)

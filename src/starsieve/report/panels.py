@@ -119,19 +119,22 @@ def classes(axes: Axes, one: LightCurves, star: Description) -> None:
 
 
 def _close_up(axes: Axes, bands: list[_Band], star: Description) -> None:
-    main = bands[0]
-    excursion = np.abs(main.mag - np.median(main.mag))
-    held = np.minimum(excursion, np.roll(excursion, 1))  # one wild point is no event
-    centre = main.time[held.argmax()] if star.epoch is None else star.epoch
+    main, seen = bands[0], star.bands[bands[0].name]
+    is_real = main.mag == main.mag.clip(seen.brightest, seen.faintest)  # no lone outlier
+    excursion = np.abs(main.mag - np.median(main.mag)) * is_real
+    centre = main.time[excursion.argmax()] if star.epoch is None else star.epoch
     distances = np.sort(np.abs(main.time - centre))
     reach = distances[: max(CLOSE_UP_LEAST, int(CLOSE_UP_SHARE * len(distances)))][-1]
     start, near = np.floor(centre), []
     for band in bands:
         if (at := np.abs(band.time - centre) <= reach).any():
-            near.append(band._replace(mag=band.mag[at], error=band.error[at]))
-            _points(axes, band.time[at] - start, near[-1])
+            near.append(band.mag[at].clip(*magnitude_limits(band.mag)[::-1]))
+            part = band._replace(mag=band.mag[at], error=band.error[at])
+            _points(axes, band.time[at] - start, part)
     axes.set(xlabel=f"Days since {start:.0f} (a close-up: it has no period)", ylabel="Magnitude")
-    axes.set(ylim=_limits(near))
+    mags = np.concatenate(near)
+    margin = 0.08 * np.ptp(mags) or 0.1
+    axes.set(ylim=(mags.max() + margin, mags.min() - margin))
 
 
 def _bands(one: LightCurves) -> Iterator[_Band]:

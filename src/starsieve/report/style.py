@@ -88,7 +88,7 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 
 def band_colours(names: Sequence[str]) -> list[str]:
     """A usual filter's own colour, unless another band has taken it."""
-    own = [BAND_COLOURS.get(name.lower().removeprefix("z") or "z") for name in names]
+    own = [BAND_COLOURS.get(name.lower()) for name in names]
     spare = cycle(colour for colour in PALETTE if colour not in own)
     return [
         colour if colour and colour not in own[:at] else next(spare)
