@@ -26,9 +26,10 @@ DEGRADED_COPIES = {  # of each star; every star is also used as it is
     "sdss-stripe82": 5,
     "kepler": 1,
 }
-REPEATS = {"DSCT": 3, "T2CEP": 3, "ECL/EW": 2}  # rare or hard kinds count more
+# Rare or hard kinds count more: the catalogues hold twenty contact binaries to a δ Scuti star.
+REPEATS = {"DSCT": 5, "DSCT/DSCT": 16, "T2CEP": 3, "ECL/EW": 2}
 N_SIMULATED, N_FROM_SPACE, N_CONSTANT = 40_000, 1600, 1200
-WIDTHS, EPOCHS, BATCH, RATE, DECAY = (96, 48), 20, 256, 4e-3, 0.05
+WIDTHS, EPOCHS, BATCH, RATE, DECAY = (96, 48), 30, 256, 4e-3, 0.05
 SAME_PERIOD = 0.3  # cycles over the span
 FALLBACK_WEIGHT = 0.3
 

@@ -127,11 +127,12 @@ def transit(random, time):
     period = min(log_uniform(random, 0.6, 30), np.ptp(time) / random.uniform(2.2, 5))
     half = min(random.uniform(0.015, 0.05) * period ** (-2 / 3), 0.08)
     x = np.abs((time / period + random.random()) % 1 - 0.5) / half
-    return (
-        log_uniform(random, 5e-4, 0.04) * np.clip(1 - x ** random.uniform(3, 20), 0, 1),
-        period,
-        1e-3,
-    )
+    wave = np.clip(1 - x ** random.uniform(3, 20), 0, 1)
+    if random.random() < 0.4:  # spots, which may outdo the transits
+        rotation = log_uniform(random, 3, 60)
+        angle = 2 * np.pi * time / rotation + wander(random, time, 5 * rotation)
+        wave += log_uniform(random, 0.1, 3) * np.cos(angle)
+    return log_uniform(random, 5e-4, 0.04) * wave, period, 1e-3
 
 
 @cache

@@ -6,10 +6,10 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.estimator_checks import check_estimator
 
+from starsieve.classifiers.auto import blend, shared_work
 from starsieve.classifiers.auto.candidates import candidates
 from starsieve.classifiers.ridge import SHARPNESS, linear_ridge
 from starsieve.classifiers.training import TrainingData
-from starsieve.model import auto, auto_workbench
 from starsieve.model.auto import Auto
 
 
@@ -27,8 +27,8 @@ def held_out_score(X, y, n_train):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learn_conventions(monkeypatch):
-    monkeypatch.setattr(auto_workbench, "TREES", 5)
-    monkeypatch.setattr(auto, "candidates", lambda data: candidates(data)[::3])
+    monkeypatch.setattr(shared_work, "TREES", 5)
+    monkeypatch.setattr(blend, "candidates", lambda data: candidates(data)[::3])
     reason = "the inner folds divide rows, so the repeats of one may fall apart"
     failing = {f"check_sample_weight_equivalence_on_{f}_data": reason for f in ("dense", "sparse")}
     check_estimator(Auto(n_folds=2, n_jobs=1), expected_failed_checks=failing)
