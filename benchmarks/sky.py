@@ -6,18 +6,16 @@ python benchmarks/sky.py [held_out] [controls] [field] [speed] [left_out] [--cac
 """
 
 import argparse
-import sys
-from functools import cache
 from itertools import pairwise
 
-from harness import ROOT, SHARED, best_time, print_table
+from harness import SHARED, best_time, print_table
+from left_out import model_without, real_stars, sample
 
-sys.path.append(str(ROOT / "scripts"))
-
+# isort: split
 import numpy as np
 import polars as pl
-from bundled.rows import ROUNDS, Rows, as_curves
-from bundled.sets import CONSTANT, OTHER, UNSCORED, RealStars, read_sets
+from bundled.rows import as_curves
+from bundled.sets import CONSTANT, OTHER, RealStars
 from peers import as_arrays, light_curve_features, nifty_search
 from sklearn.metrics import roc_auc_score
 
@@ -29,20 +27,6 @@ SEVEN = ["BE", "CEP", "DSCT", "ECL", "LPV", "RRLYR", "T2CEP"]
 LEAST_STARS = 15  # of a class in a survey, to be scored
 SPARSE = 30
 SET_ASIDE = pl.col("status") == "not variable"
-
-
-@cache
-def real_stars():
-    return read_sets(SHARED / "data")
-
-
-def sample(stars, most):
-    """At most so many of each subtype of each set, with the weights that undo the sampling."""
-    kind = "set", "label", "subtype"
-    weight = (pl.len().over(kind) / most).clip(1)
-    facts = stars.facts.with_columns(weight=weight)
-    place = pl.int_range(pl.len()).shuffle(0).over(kind)
-    return RealStars(stars.curves, facts).filter(place < most, ~pl.col("set").is_in(UNSCORED))
 
 
 def answers(model, stars, **options):
@@ -155,12 +139,10 @@ def speed(_):
 
 
 def left_out(options):
-    from bundled.fitting import fit_bundled
-
-    table, stars = Rows(real_stars(), options.cache).table(ROUNDS), sample(real_stars(), 100)
+    stars = sample(real_stars(), 100)
     whole, sparse, seven = [], [], []
     for name in stars.facts["telescope"].unique(maintain_order=True):
-        model = fit_bundled(table.filter(pl.col("telescope") != name, pl.col("host") != name), 1)
+        model = model_without(name, options.cache)
         own = stars.filter(telescope=name)
         whole.append(answers(model, own))
         if name != "Kepler":  # no survey takes 30 points in a few weeks to a millimagnitude

@@ -1,4 +1,4 @@
-"""Fit the network with which the period search chooses among its candidates.
+"""Fit the networks with which the period search chooses among its candidates.
 
 python scripts/build_period_choice.py
 
@@ -13,6 +13,7 @@ import numpy as np
 from period_examples import as_curves, degraded, periodic_stars, pick, real_stars
 from period_simulation import binary, irregular, simulate, staring, transit
 
+from starsieve.parallel import thread_map
 from starsieve.period import SearchSettings
 from starsieve.period.candidates import blocks_of, points_of, pool_stars, propose
 from starsieve.period.choice import STORED, inputs_of, options_of
@@ -28,8 +29,8 @@ DEGRADED_COPIES = {  # of each star; every star is also used as it is
 }
 # Rare or hard kinds count more: the catalogues hold twenty contact binaries to a δ Scuti star.
 REPEATS = {"DSCT": 5, "DSCT/DSCT": 16, "T2CEP": 3, "ECL/EW": 2}
-N_SIMULATED, N_FROM_SPACE, N_CONSTANT = 40_000, 1600, 1200
-WIDTHS, EPOCHS, BATCH, RATE, DECAY = (96, 48), 30, 256, 4e-3, 0.05
+N_SIMULATED, N_FROM_SPACE, N_CONSTANT = 46_000, 1600, 1200
+MEMBERS, WIDTHS, EPOCHS, BATCH, RATE, DECAY = 4, (96, 48), 16, 256, 4e-3, 0.05
 SAME_PERIOD = 0.3  # cycles over the span
 FALLBACK_WEIGHT = 0.3
 
@@ -136,9 +137,11 @@ def fit_network(examples, random, epochs=EPOCHS):
     first = np.vstack([weights, layers[0][-1] - centre @ weights])
     last = np.pad(layers[2], ((0, 0), (1, 0)))  # "none" scores zero
     named = {"first": first, "second": layers[1], "last": last}
-    return {name: layer[None].astype(np.float32) for name, layer in named.items()}
+    return {name: layer.astype(np.float32) for name, layer in named.items()}
 
 
 if __name__ == "__main__":
     random = np.random.default_rng(0)
-    np.savez(STORED, **fit_network(examples_of(list(training_stars(random))), random))
+    examples = examples_of(list(training_stars(random)))
+    members = thread_map(lambda own: fit_network(examples, own), random.spawn(MEMBERS))
+    np.savez(STORED, **{name: np.stack([m[name] for m in members]) for name in members[0]})

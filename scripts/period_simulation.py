@@ -163,7 +163,7 @@ def template(random, time):
 
 
 def sinusoid(random, time):
-    """Pure, or with a harmonic, further modes or a wandering phase."""
+    """Pure, or with harmonics, further modes or a wandering phase."""
     shortest = 0.01 if len(time) > 40 * np.ptp(time) and np.median(np.diff(time)) < 0.004 else 0.043
     period, luck = log_uniform(random, shortest, min(np.ptp(time) / 1.3, 900)), random.random()
     if shortest < 0.04 and random.random() < 0.5:
@@ -180,6 +180,11 @@ def sinusoid(random, time):
         ratio, lag = random.uniform(0.05, 0.5), random.normal(4.4, 0.5)
         wave += sum(
             ratio**k * np.cos((k + 1) * angle + k * lag) for k in range(1, pick(random, [2, 5]))
+        )
+    if luck > 0.7:  # any shape but that of a contact binary, whose minimum is sharp and even
+        ratio, lag = random.uniform(0.1, 0.6), random.uniform(0.5, 2 * np.pi - 0.5)
+        wave += sum(
+            ratio**k * np.cos((k + 1) * angle + k * lag) for k in range(1, random.integers(2, 6))
         )
     if 0.4 < luck < 0.55:
         for _ in range(random.integers(1, 4)):
@@ -273,5 +278,5 @@ def anytime(random):
     return time, np.zeros(len(time), int)
 
 
-SIGNALS = {binary: 0.33, transit: 0.02, template: 0.3, sinusoid: 0.24, irregular: 0.11}
+SIGNALS = {binary: 0.31, transit: 0.02, template: 0.27, sinusoid: 0.3, irregular: 0.1}
 CADENCES = {real_times: 0.32, ground: 0.42, scanning: 0.1, staring: 0.1, anytime: 0.06}

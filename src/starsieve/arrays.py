@@ -9,6 +9,7 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+Index: TypeAlias = int | np.integer[Any]  # a constant cast to int64 spares Numba a compilation
 
 # A float array or a SciPy CSR array, rows by columns. NaN is a missing cell, and a nominal
 # column holds the position of each cell's level.

@@ -93,7 +93,8 @@ def command(
     settings = recipe.parse_params(params) | ({} if fdr is None else {"fdr": fdr})
     trend = settings.pop("trend", transform == "logcpm")  # it serves every method's p-values
     given: dict[str, Any] = {"keep": keep, "mass": mass, "seed": seed}
-    selector = make_selector(method, **given | settings)
+    given.update(settings)
+    selector = make_selector(method, **given)
     tester = (selector if isinstance(selector, FTest) else FTest(k=1)).set_params(trend=trend)
     if output:
         check_suffix(output)

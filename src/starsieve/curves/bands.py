@@ -50,7 +50,7 @@ class AllBands:
         return np.diff(self.offsets)
 
     @property
-    def columns(self) -> tuple[Array, ...]:
+    def columns(self) -> tuple[Floats, Floats, Floats, Array, Array]:
         """`time`, `value`, `error`, `band` and `camera`."""
         return self.time, self.value, self.error, self.band, self.camera
 

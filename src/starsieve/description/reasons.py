@@ -74,7 +74,9 @@ class Explainer:
         names = self.model.subtypes
         codes = np.flatnonzero([owner == whole.name for owner, _ in names])
         given = codes[self.stage.subtypes.predict_proba(whole.stars)[:, codes].argmax(axis=1)]
-        return {names[k][1]: Group(names[k][1], [k], whole.stars[given == k]) for k in codes}
+        return {
+            names[k][1]: Group(names[k][1], [k], whole.stars[given == k]) for k in codes.tolist()
+        }
 
 
 class _Evidence:

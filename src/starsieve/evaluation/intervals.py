@@ -32,7 +32,7 @@ def effective_trials(hits: Mask, groups: Integers | None, n_repeats: int = 1) ->
         return n_rows
     units = np.unique(groups, return_inverse=True)[1]
     sizes, share = np.bincount(units) / len(hits), hits.mean()
-    least, n_units = 1 / (sizes @ sizes), len(sizes)
+    least, n_units = 1 / float(sizes @ sizes), len(sizes)
     variance = ((np.bincount(units, hits) / len(hits) - share * sizes) ** 2).sum()
     if n_units == 1 or not 0 < share < 1:
         return least

@@ -6,7 +6,7 @@ then by a running mean over about 1% of them. Phases count from the deepest mini
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Index, Integers
 from starsieve.compiled import kernel
 from starsieve.features.feature import Feature
 
@@ -39,7 +39,7 @@ def compute(time: Floats, value: Floats, offsets: Integers, periods: Floats) -> 
         order = np.argsort(phase, kind="mergesort")
         phase, folded = phase[order], m[order] - m[np.argsort(m, kind="mergesort")[n // 4]]
         smooth = _smoothed(folded)
-        first = second = smooth.argmax()
+        first = second = int(smooth.argmax())
         row[0] = depth = max(smooth[first], 1e-9)
         row[1], row[2], middle = _width(phase, smooth, first)
 
@@ -82,7 +82,7 @@ def _smoothed(folded: Floats) -> Floats:
 
 
 @kernel
-def _width(phase: Floats, smooth: Floats, bottom: int) -> tuple[float, float, float]:
+def _width(phase: Floats, smooth: Floats, bottom: Index) -> tuple[float, float, float]:
     """Width in phase, points and middle of the run around `bottom` that is over half as deep."""
     n, before, after = len(phase), 0, 0
     while before < n // 2 - 1 and smooth[bottom - before - 1] > smooth[bottom] / 2:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers, Mask
+from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.curves import LightCurves
 from starsieve.period.box import N_BOXES, box_candidates
 from starsieve.period.dips import flatten
@@ -42,8 +42,9 @@ def points_of(curves: LightCurves, all_bands: bool = True) -> tuple[Points, Mask
         zeros = np.zeros(len(curves.time), np.int16)
         columns = curves.time, curves.value, curves.error, zeros, zeros
         offsets, usable = curves.offsets, curves.usable
-    arrays = [
-        np.require(array, requirements="CW") for array in (*columns, offsets[:-1], offsets[1:])
+    arrays: list[Array] = [
+        np.require(array, requirements=["C", "W"])
+        for array in (*columns, offsets[:-1], offsets[1:])
     ]
     return Points(*arrays), usable
 

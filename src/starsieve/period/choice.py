@@ -1,7 +1,7 @@
 """The learned choice among a star's candidates, each as one cycle or as half the period.
 
-A small network gives the odds of each against "none of them".
-`scripts/build_period_choice.py` fits it to labelled and simulated stars.
+A few small networks, averaged, give the odds of each against "none of them".
+`scripts/build_period_choice.py` fits them to labelled and simulated stars.
 """
 
 from functools import cache
@@ -58,9 +58,9 @@ def options_of(found: Candidates) -> Floats:
 def choose(found: Candidates) -> Choice:
     options = options_of(found)
     offered = found.frequencies > 0
-    probabilities = _network().predict_proba(inputs_of(found)[offered])
-    odds = np.zeros(options.shape)
-    odds[offered] = probabilities[:, 1:] / np.maximum(probabilities[:, :1], 1e-200)
+    inputs, odds = inputs_of(found)[offered], np.zeros(options.shape)
+    logs = np.log([np.maximum(network.predict_proba(inputs), 1e-200) for network in _networks()])
+    odds[offered] = np.exp((logs[..., 1:] - logs[..., :1]).mean(axis=0))
     options = options.reshape(len(options), -1)
     odds = np.where(options > 0, odds.reshape(options.shape) + 1e-200, 0)
     shares = odds / (1 + odds.sum(axis=1, keepdims=True))
@@ -81,6 +81,7 @@ def choose(found: Candidates) -> Choice:
 
 
 @cache
-def _network() -> Perceptrons:
-    with np.load(STORED) as layers:
-        return Perceptrons(**layers)
+def _networks() -> list[Perceptrons]:
+    with np.load(STORED) as stored:
+        members = zip(stored["first"], stored["second"], stored["last"], strict=True)
+    return [Perceptrons(*(layer[None] for layer in layers)) for layers in members]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Mask
+from starsieve.arrays import Floats, Index, Mask
 from starsieve.compiled import kernel, subroutine
 from starsieve.period.numerics import clip, dot, middle, moments, ranked
 from starsieve.period.series import Pooled, Series, in_time_order, series_of, standardise
@@ -32,8 +32,8 @@ def flatten(pooled: Pooled, wanted: Mask, flat: Floats) -> Floats:
             flat[first + series.order[i]] = value
         dips = dips_of(pooled, flat, star)
         _, _, _, skew, kurtosis = moments(dips.weight, dips.y)
-        tail = skew > 2.5 * math.sqrt(6 / series.count) and kurtosis > 3.1
-        dense = series.count > DENSE * series.span > DENSE and dips.scale > 0.2 * series.scale
+        tail = skew > 2.5 * math.sqrt(6 / series.n_effective) and kurtosis > 3.1
+        dense = series.n_effective > DENSE * series.span > DENSE and dips.scale > 0.2 * series.scale
         if skew > LEAST_SKEWNESS or tail or (dense and skew > -0.1 and kurtosis > 2.6):
             skewness[star] = max(skew, 0.01)
     return skewness
@@ -94,7 +94,7 @@ def _without_trend(series: Series) -> Floats:
 
 
 @subroutine
-def _less_medians(time: Floats, y: Floats, blocks: int) -> Floats:
+def _less_medians(time: Floats, y: Floats, blocks: Index) -> Floats:
     """Subtract a line through the medians of blocks that overlap by half."""
     n, knots = len(y), 2 * blocks - 1
     centres, levels = np.empty(knots), np.empty(knots)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Index
 from starsieve.compiled import kernel, subroutine, vector_kernel
 from starsieve.period.numerics import clip, dot
 from starsieve.period.series import Series
@@ -97,7 +97,7 @@ def locate(time: Floats, y: Floats, weight: Floats, frequency: float) -> Eclipse
 
 @subroutine
 def polish(
-    time: Floats, y: Floats, weight: Floats, best: Eclipse, rounds: int, span: float
+    time: Floats, y: Floats, weight: Floats, best: Eclipse, rounds: Index, span: float
 ) -> Eclipse:
     """Improve centre, width and ramp by steps; the frequency too, unless `span` is infinite."""
     least, size, pivot = narrowest(best.frequency), 0.4, dot(weight, time)
@@ -137,7 +137,7 @@ def without(series: Series, y: Floats, eclipse: Eclipse) -> Floats:
 
 @subroutine
 def both_eclipses(
-    series: Series, frequency: float, rounds: int, span: float
+    series: Series, frequency: float, rounds: Index, span: float
 ) -> tuple[Eclipse, Eclipse]:
     """The strongest eclipse, and the best one beside it. `span` is as for `polish`."""
     time, weight = series.time, series.weight

@@ -79,7 +79,7 @@ def _fine_penalties(series: Series, cycles: int, noise: float) -> Floats:
     """A ridge for as many orders as can be measured, given the noise over the first one's power."""
     ridge, orders = np.empty(min(N_ORDERS, len(series.y) // 5)), 0
     for k in range(len(ridge)):
-        ridge[k] = noise / series.count * max((k + 1) / cycles, 1.0) ** FINE_FALL_OFF
+        ridge[k] = noise / series.n_effective * max((k + 1) / cycles, 1.0) ** FINE_FALL_OFF
         orders += ridge[k] < 1
     return ridge[:orders]
 
@@ -145,7 +145,7 @@ def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tu
             rest = _part(flat, frequency, harmonics, eclipses, harmonics[:0], only)
             _refit(rest, frequency, rest.scale / flat.scale, row)
         rest = _part(flat, frequency, harmonics, eclipses, harmonics, eclipses[:0])
-        harmonics = fit(rest, frequency, ridge).coefficients
+        harmonics[:] = fit(rest, frequency, ridge).coefficients
         for k in range(4):
             harmonics[k // 2, k % 2] *= rest.scale / flat.scale
         if free:
@@ -249,7 +249,7 @@ def _overlap(series: Series, left: Floats, right: Floats) -> float:
 @subroutine
 def _noise(series: Series, residuals: Floats, parameters: float) -> float:
     """The standard error of a mean of the residuals, widened where neighbours are correlated."""
-    freedom = max(series.count - parameters - len(series.bounds), series.count / 4)
+    freedom = max(series.n_effective - parameters - len(series.bounds), series.n_effective / 4)
     correlation = clip(serial_correlation(series, residuals) - 1 / math.sqrt(freedom), 0.0, 0.95)
     variance = moments(series.weight, residuals)[2]
     return math.sqrt(variance / freedom * (1 + correlation) / (1 - correlation))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Index, Integers
 from starsieve.compiled import kernel, step, subroutine, vector_kernel
 from starsieve.period.numerics import clip, dot, fill_phasors
 from starsieve.period.series import Series, with_values
@@ -30,19 +30,19 @@ class Fit(NamedTuple):
 
 
 @subroutine
-def penalties(series: Series, orders: int, noise: float, fall_off: float) -> Floats:
+def penalties(series: Series, orders: Index, noise: float, fall_off: float) -> Floats:
     """A ridge. `noise` is the share of the curve's variance that the first harmonic leaves."""
     noise = clip(noise, 0.01, 0.99)
     ridge = np.empty(orders)
     for k in range(orders):
-        ridge[k] = noise / (1 - noise) / series.count * (k + 1.0) ** fall_off
+        ridge[k] = noise / (1 - noise) / series.n_effective * (k + 1.0) ** fall_off
     return ridge
 
 
 @subroutine
 def fitness(series: Series, explained: float) -> float:
     """The log likelihood ratio of a fit that explains this share, with the noise unknown."""
-    freedom = max(series.count - (len(series.bounds) - 1), 1.0)
+    freedom = max(series.n_effective - (len(series.bounds) - 1), 1.0)
     return -freedom / 2 * math.log(max(1 - explained, 1e-12))
 
 

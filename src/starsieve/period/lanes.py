@@ -30,12 +30,17 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
+def _instruction(typing: Callable[..., Any]) -> Callable[..., Any]:
+    """Callers leave out the first argument of `typing`, which is Numba's."""
+    return intrinsic(typing)
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
     return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [values[1]])
 
 
-@intrinsic
+@_instruction
 def load(_: Any, array: Any, row: Any) -> Any:
     """The numbers `row * WIDTH` onwards of a contiguous float32 array."""
 
@@ -45,7 +50,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return _LANES(array, types.intp), generate
 
 
-@intrinsic
+@_instruction
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     """Write where `load` reads."""
 
@@ -56,7 +61,7 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.none(array, types.intp, lanes), generate
 
 
-@intrinsic
+@_instruction
 def repeat(_: Any, number: Any) -> Any:
     """One number in every lane."""
 

@@ -48,7 +48,7 @@ def measure_stars(pooled: Pooled, flat: Floats, skewness: Floats, candidates: Fl
         for i in range(len(series.y)):
             noise += series.weight[i] / series.stated[i]
             nights += series.time[series.order[i]] - series.time[series.order[i - 1]] > 0.3
-        row[0], row[1] = math.log(series.count), math.log(series.span)
+        row[0], row[1] = math.log(series.n_effective), math.log(series.span)
         row[2], row[3] = math.log(nights + 1), math.log(len(series.bounds) - 1)
         row[4], row[5] = math.log(series.scale), math.log(clip(noise, 1e-4, 2.0))
         row[6] = math.asinh(moments(series.untamed, series.y)[3])
@@ -96,7 +96,7 @@ def _harmonic_measures(series: Series, frequency: float, row: Floats) -> None:
     for i in range(len(series.y)):
         root = math.sqrt(series.weight[i])
         before, after = before + root * abs(series.y[i]), after + root * abs(smooth.residuals[i])
-    row[4] = series.count * math.log(before / after)
+    row[4] = series.n_effective * math.log(before / after)
 
     error = ratio_error(series, shape)
     for k in range(1, 4):
@@ -147,7 +147,7 @@ def _eclipse_measures(dips: Series, frequency: float, row: Floats) -> None:
     primary, secondary = both_eclipses(dips, frequency, np.int64(4), dips.span)
     explained = min(primary.explained + secondary.explained, 1.0)
     row[0], row[1] = fitness(dips, primary.explained), fitness(dips, explained)
-    noise = math.sqrt(max(1 - explained, 1e-4) / dips.count)
+    noise = math.sqrt(max(1 - explained, 1e-4) / dips.n_effective)
     depth = max(primary.depth, 1e-3)
     row[2], row[3], row[4] = (
         math.log(primary.half_width),

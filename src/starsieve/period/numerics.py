@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Index, Integers
 from starsieve.compiled import kernel, subroutine, vector_kernel
 
 
@@ -53,7 +53,7 @@ def clip(value: float, least: float, most: float) -> float:
 
 
 @kernel
-def ranked(values: Floats, rank: int) -> float:
+def ranked(values: Floats, rank: Index) -> float:
     """The value that sorting would put at `rank`, by Hoare's selection."""
     work = values.copy()
     low, high = 0, len(work) - 1
@@ -117,7 +117,7 @@ def keep_highest(heights: Floats, places: Floats, height: float, place: float) -
 
 
 @subroutine
-def best_distinct(frequencies: Floats, scores: Floats, apart: float, count: int) -> Floats:
+def best_distinct(frequencies: Floats, scores: Floats, apart: float, count: Index) -> Floats:
     """Up to `count` frequencies, highest score first, no two of them within `apart`."""
     chosen, found = np.empty(count), 0
     order = sorting(scores)

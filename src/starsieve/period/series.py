@@ -31,7 +31,7 @@ class Series(NamedTuple):
     start: float
     span: float
     scale: float  # magnitudes of the first band for one unit of `y`
-    count: float  # of points, after crowded nights are discounted
+    n_effective: float  # points, after crowded nights are discounted
 
 
 class Pooled(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Index
 from starsieve.compiled import subroutine
 from starsieve.period.harmonics import Fit, explained_at, fit, penalties, synthesise
 from starsieve.period.numerics import extremes, moments
@@ -48,7 +48,7 @@ def shape_of(series: Series, frequency: float) -> Shape:
 
 
 @subroutine
-def cycles_within(series: Series, frequency: float, most: int) -> int:
+def cycles_within(series: Series, frequency: float, most: Index) -> int:
     """How many minima a curve that repeats at `frequency` has in one period, up to `most`.
 
     That is the lowest harmonic nearly as strong as any, since narrow eclipses make many alike.
@@ -64,7 +64,7 @@ def cycles_within(series: Series, frequency: float, most: int) -> int:
 
 
 @subroutine
-def relative_harmonic(coefficients: Floats, row: int, reference: int) -> tuple[float, float]:
+def relative_harmonic(coefficients: Floats, row: Index, reference: Index) -> tuple[float, float]:
     """A harmonic over another, with phase counted from that one's peak: R cos φ and R sin φ."""
     size = math.hypot(coefficients[reference, 0], coefficients[reference, 1])
     angle = math.atan2(-coefficients[row, 1], coefficients[row, 0])
@@ -82,7 +82,7 @@ def first_amplitude(shape: Shape) -> float:
 @subroutine
 def ratio_error(series: Series, shape: Shape) -> float:
     """The standard error of either part of a `relative_harmonic`."""
-    freedom = max(series.count - 2 * N_HARMONICS, 3.0)
+    freedom = max(series.n_effective - 2 * N_HARMONICS, 3.0)
     return math.sqrt(2 * shape.unexplained / freedom) / max(first_amplitude(shape), 1e-6)
 
 
@@ -90,7 +90,7 @@ def ratio_error(series: Series, shape: Shape) -> float:
 def alternation(series: Series, shape: Shape) -> float:
     """By how many standard deviations of noise two cycles fit better than one."""
     added = 2 * N_HARMONICS
-    freedom = series.count - 2 * added - (len(series.bounds) - 1)
+    freedom = series.n_effective - 2 * added - (len(series.bounds) - 1)
     if freedom < 3:
         return 0.0
     f_ratio = max(shape.unexplained / shape.unexplained_double - 1, 0.0) * freedom / added
@@ -100,7 +100,7 @@ def alternation(series: Series, shape: Shape) -> float:
 
 
 @subroutine
-def profile(coefficients: Floats, size: int) -> Floats:
+def profile(coefficients: Floats, size: Index) -> Floats:
     """A fit at even steps over its period, from the first point."""
     steps = np.empty(size)
     for i in range(size):

@@ -17,7 +17,7 @@ def log_false_alarm(series: Series, power: float, highest: float) -> float:
     n = 3.0 - len(series.bounds)
     for i in range(1, len(series.time)):
         n += series.time[i] != series.time[i - 1]
-    n = min(n, series.count)
+    n = min(n, series.n_effective)
     if n < 5:
         return 0.0
     variance = moments(series.weight, series.time)[2] - dot(series.weight, series.time) ** 2

@@ -109,7 +109,7 @@ def _prefers_eclipses(
     """Eclipses must beat harmonics on the curve less its trend, and leave no more than they do."""
     left = moments(level.weight, sharp.residuals)[2] * level.scale**2
     if left > moments(level.weight, smooth.residuals)[2] * series.scale**2 * (
-        1 + 30 / series.count
+        1 + 30 / series.n_effective
     ):
         return False
     ridge = fold_penalties(level, cycles, power, SHARP_FALL_OFF)
@@ -139,7 +139,9 @@ def _first_band_factor(series: Series, fold: Fold) -> float:
     """How much larger the variation is in the first group than the pooled fit says."""
     if len(series.bounds) == 2:
         return 1.0
-    overlap = square = moments(series.weight, fold.residuals)[2] / series.count / BAND_SPREAD**2
+    overlap = square = (
+        moments(series.weight, fold.residuals)[2] / series.n_effective / BAND_SPREAD**2
+    )
     for i in range(series.bounds[1]):
         model = series.y[i] - fold.residuals[i]
         overlap += series.weight[i] * model * series.y[i]

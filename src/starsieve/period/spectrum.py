@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Index, Integers
 from starsieve.compiled import hot_step, kernel, subroutine
 from starsieve.period.lanes import WIDTH, load, repeat, store
 from starsieve.period.numerics import fill_phasors, keep_highest, unit_circle
@@ -55,7 +55,7 @@ def power_spectrum(time: Floats, signal: Floats, lowest: float, step: float, cou
 
 @kernel
 def highest_peaks(
-    time: Floats, signal: Floats, lowest: float, highest: float, step: float, count: int
+    time: Floats, signal: Floats, lowest: float, highest: float, step: float, count: Index
 ) -> Floats:
     """Frequencies of the highest local maxima of the spectrum, in no order."""
     heights, places = np.zeros(count), np.zeros(count)
@@ -74,7 +74,7 @@ def highest_peaks(
 
 
 @subroutine
-def collect_peaks(power: Floats, first: int, heights: Floats, places: Floats) -> None:
+def collect_peaks(power: Floats, first: Index, heights: Floats, places: Floats) -> None:
     """Offer the local maxima to a heap, with their positions counted from `first`."""
     last = len(power) - 1
     for start in range(0, len(power), RUN):

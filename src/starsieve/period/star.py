@@ -131,10 +131,9 @@ def _fit_band(
     for _ in range(4):
         columns = np.column_stack([design, excess])
         means = np.stack([np.bincount(camera, trust * column) for column in columns.T], 1)
-        means /= np.bincount(camera, trust)[:, None]
-        centred = columns - means[camera]
+        centred = columns - (means / np.bincount(camera, trust)[:, None])[camera]
         normal = centred.T * trust @ centred
-        change = np.linalg.solve(normal[:3, :3] + penalty, normal[:3, 3])
+        change[:] = np.linalg.solve(normal[:3, :3] + penalty, normal[:3, 3])
         residuals = np.abs(centred[:, 3] - centred[:, :3] @ change)
         limit = OUTLYING * max(1.5 * np.median(residuals), noise, 1e-6)
         trust = weight / np.maximum(residuals / limit, 1) ** 2
@@ -170,7 +169,7 @@ def periodogram(
     curves = LightCurves.from_arrays([(time, magnitude, error)])
     if frequency is None:
         frequency = _grid(curves, min(MOST_PLOTTED, MOST_WORK / max(len(curves.time), 1)))
-    frequency = np.require(frequency, float, "CW")
+    frequency = np.require(frequency, float, ["C", "W"])
     if (series := _series(curves)) is None:
         return frequency, np.zeros(len(frequency))
     return frequency, harmonics.scan(harmonics.as_stated(series), frequency, np.zeros(1))[0]

@@ -85,7 +85,7 @@ def folded(axes: Axes, one: LightCurves, star: Description) -> None:
 
 def periodogram(axes: Axes, one: LightCurves, star: Description) -> None:
     """The power of all bands together, with the period and its rivals marked."""
-    frequency, power = all_band_periodogram(one, 0) if one.all_bands.usable[0] else ((), ())
+    frequency, power = all_band_periodogram(one, 0) if one.all_bands.usable[0] else np.empty((2, 0))
     if not len(frequency):
         _blank(axes, "no periodogram")
         return
@@ -120,7 +120,7 @@ def classes(axes: Axes, one: LightCurves, star: Description) -> None:
 
 def _close_up(axes: Axes, bands: list[_Band], star: Description) -> None:
     main, seen = bands[0], star.bands[bands[0].name]
-    is_real = main.mag == main.mag.clip(seen.brightest, seen.faintest)  # no lone outlier
+    is_real = main.mag == np.clip(main.mag, seen.brightest, seen.faintest)  # no lone outlier
     excursion = np.abs(main.mag - np.median(main.mag)) * is_real
     centre = main.time[excursion.argmax()] if star.epoch is None else star.epoch
     distances = np.sort(np.abs(main.time - centre))

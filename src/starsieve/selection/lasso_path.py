@@ -76,7 +76,7 @@ def logistic_path(
 def _loss(probabilities: Floats, y: Integers, weights: Floats) -> float:
     if len(probabilities) == 1:
         probabilities = np.vstack([1 - probabilities, probabilities])
-    return -weights @ np.log(np.maximum(probabilities[y, np.arange(len(y))], 1e-300))
+    return float(-weights @ np.log(np.maximum(probabilities[y, np.arange(len(y))], 1e-300)))
 
 
 @vector_kernel

@@ -81,7 +81,8 @@ class ReliefF(Selector):
         weights = np.where(classes == own, -1, shares[classes] / (1 - shares[own]))
         weights /= found.sum(axis=2)[at, classes] * len(seekers)
         pairs = seekers[at], neighbours[found], weights
-        scores = [_weighted_differences(*block, *pairs) for block in _scaled_columns(examples)]
+        blocks = _scaled_columns(examples)
+        scores = [_weighted_differences(columns, n_levels, *pairs) for columns, n_levels in blocks]
         return Ranking.by_score(np.concatenate(scores), partial(by_precedence, examples))
 
     def _n_seekers(self, examples: Examples) -> int:

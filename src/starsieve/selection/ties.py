@@ -22,7 +22,7 @@ def by_precedence(examples: Examples, columns: Integers) -> Integers:
     explained = one_way(X, examples.y, examples.n_classes).explained.astype(np.float32)
     order = np.argsort(-explained)
     equal = np.diff(explained[order]) == 0
-    places = np.flatnonzero(np.append(equal, False) | np.append(False, equal)) if len(order) else []
+    places = np.flatnonzero(np.append(equal, False) | np.append(False, equal))
     if len(places):
         tied = np.sort(order[places])
         cells = X[:, tied].astype(float)

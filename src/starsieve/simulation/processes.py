@@ -18,7 +18,7 @@ def wander(time: Floats, days: float, random: Generator) -> Floats:
     knots, cell = random.normal(0, 1.2, int(place.max()) + 4), place.astype(int)
     x = place - cell
     cubic = (1 - x) ** 3, 4 - 3 * x * x * (2 - x), 4 - 3 * (1 - x) ** 2 * (1 + x), x**3
-    return sum(weight * knots[cell + at] for at, weight in enumerate(cubic)) / 5
+    return np.sum([weight * knots[cell + at] for at, weight in enumerate(cubic)], axis=0) / 5
 
 
 def damped_walk(time: Floats, days: float, random: Generator) -> Floats:

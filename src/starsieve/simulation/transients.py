@@ -36,13 +36,13 @@ def supernova(time: Floats, random: Generator) -> Floats:
     stretch = random.lognormal(0.05, 0.25)
     age = (time - random.choice(time) + random.uniform(-10, 25)) / stretch
     if random.random() < 0.65:
-        ages = -19, -15, -10, -5, 0, 5, 15, 25, 40, 100, 700
+        ages = [-19, -15, -10, -5, 0, 5, 15, 25, 40, 100, 700]
         bump = random.uniform(0.6, 1.2)
-        fading = 8, 2.3, 0.8, 0.17, 0, 0.13, 0.9 * bump, 1.45 * bump, 1.3 + bump, 3.8, 14
+        fading = [8, 2.3, 0.8, 0.17, 0, 0.13, 0.9 * bump, 1.45 * bump, 1.3 + bump, 3.8, 14]
     else:
-        ages = -10, -7, -4, 0, 15, 80, 105, 700
+        ages = [-10, -7, -4, 0, 15, 80, 105, 700]
         slope = random.uniform(0.3, 1.8)
-        fading = 8, 1.2, 0.3, 0, 0.2 * slope, slope, slope + 1.8, 12
+        fading = [8, 1.2, 0.3, 0, 0.2 * slope, slope, slope + 1.8, 12]
     below_peak = np.interp(age, ages, fading)
     if random.random() < 0.5:
         return np.where(below_peak < random.uniform(1, 3.2), below_peak, np.nan)

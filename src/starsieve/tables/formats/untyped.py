@@ -71,8 +71,8 @@ class UntypedTable:
 
     def with_first(self, first: int) -> "UntypedTable":
         order = [first, *range(first), *range(first + 1, len(self.names))]
-        names, cells = [self.names[at] for at in order], (self.numbers, self.is_text)
-        numbers, is_text = (each[:, order] for each in cells)
+        names = [self.names[at] for at in order]
+        numbers, is_text = self.numbers[:, order], self.is_text[:, order]
         return UntypedTable(
             self.file, names, numbers, is_text, lambda at: self.column(order[at]), self.line_numbers
         )

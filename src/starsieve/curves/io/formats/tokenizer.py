@@ -41,7 +41,7 @@ def tokenize(
     """
     data = np.frombuffer(text, np.uint8)
     eights = np.ndarray(len(text) - 7, "<i8", text, strides=1)
-    n_lines = min(np.count_nonzero(data <= _RETURN), len(data) // dialect.least) + 1  # at most
+    n_lines = min(int(np.count_nonzero(data <= _RETURN)), len(data) // dialect.least) + 1  # at most
     n_slots = slots.max() + 1
     numbers, codes = np.empty((n_numbers, n_lines)), np.zeros((n_slots, n_lines), np.int32)
     words, files = np.empty((n_slots * n_lines + 1, 2), np.int64), np.zeros((len(ends), 3), int)
