@@ -49,7 +49,7 @@ def lacking(public):
         wanted.append(("Examples",))
         if inspect.signature(public).return_annotation not in (None, "None"):
             wanted.append(("Returns", "Yields"))
-    elif hasattr(public, "fit") and not inspect.isabstract(public):
+    elif callable(getattr(public, "fit", None)) and not inspect.isabstract(public):
         wanted.append(("Examples",))
     return [choices[0] for choices in wanted if sections.isdisjoint(choices)]
 

@@ -69,7 +69,7 @@ def test_a_mutated_file_never_stops_the_others(tmp_path):
     ]
     pieces = [b"", b'"', b"\n", b"\r", b",", b"#", b" ", b"\0", b"\xff", b"e", b"[", b"9" * 30]
     chance = random.Random(0)
-    for number in range(200):
+    for number in range(400):
         data = bytearray(chance.choice(samples).encode())
         for _ in range(chance.randint(1, 4)):
             at = int(len(data) * chance.random() ** 2)

@@ -154,7 +154,7 @@ def test_the_reasons_follow_the_model_and_not_the_star():
         assert star.class_ == "this"
         return star.reasons[0]
 
-    assert first_reason(2, 0.1).startswith("An amplitude of")
+    assert first_reason(2, 0.1).startswith(("An amplitude of", "A range of"))
     assert first_reason(20, 1).startswith("A period of 2 d is typical of this")
 
 

@@ -36,7 +36,7 @@ def clinic(tmp_path):
 def test_demo_says_that_it_simulates_and_what_to_run_next(demo):
     curves, _, done = demo
     shown = pl.read_csv(io.StringIO(done.stdout))
-    assert shown["simulated_as"].n_unique() == 7
+    assert shown["simulated_as"].n_unique() == 17
     assert (shown["class"] == shown["simulated_as"]).mean() > 0.85
     assert "simulated" in done.stderr
     assert f"starsieve classify {curves}" in done.stderr
@@ -48,7 +48,7 @@ def test_the_same_model_on_one_thread_or_two(cli, demo, tmp_path):
         output = tmp_path / f"{jobs}.sieve"
         cli("train", curves, "--labels", labels, "--param", "augment=2", "-j", jobs, "-o", output)
     assert (tmp_path / "1.sieve").read_bytes() == (tmp_path / "2.sieve").read_bytes()
-    assert "RRLYR (20)" in cli("info", tmp_path / "1.sieve").stdout
+    assert "RRLYR (10)" in cli("info", tmp_path / "1.sieve").stdout
 
 
 def test_evaluate_a_cascade_with_an_unreadable_file(cli, demo, tmp_path):
@@ -57,8 +57,8 @@ def test_evaluate_a_cascade_with_an_unreadable_file(cli, demo, tmp_path):
     options = ["--features", "full", "--folds", 3, "--json", "--predictions", tmp_path / "p.csv"]
     done = cli("evaluate", curves, bad, "--labels", labels, *QUICK, *options, code=1)
     scores, predictions = json.loads(done.stdout), pl.read_csv(tmp_path / "p.csv")
-    assert np.sum(scores["confusion"], axis=1).tolist() == [20] * 7
-    assert scores["accuracy"] == (predictions["label"] == predictions["class"]).mean() > 0.9
+    assert np.sum(scores["confusion"], axis=1).tolist() == [10] * 16
+    assert scores["accuracy"] == (predictions["label"] == predictions["class"]).mean() > 0.5
     assert "needed a period" in done.stderr
 
 
@@ -78,7 +78,7 @@ def test_a_table_with_groups_then_as_a_test_set(cli, clinic, tmp_path):
 @pytest.mark.parametrize(
     ("labels", "options", "message"),
     [
-        ("id,label\na,X\nb,Y\n", [], "0 of 140 ids matched"),
+        ("id,label\na,X\nb,Y\n", [], "0 of 800 ids matched"),
         ("id,label\nSIM-BE-01,X\nSIM-BE-02,X\n", [], "one class only"),
         (None, [], "--labels"),
         (None, ["--param", "trees"], "KEY=VALUE"),

@@ -81,9 +81,8 @@ def test_one_eclipse_gives_no_period(random):
 
 def test_the_fold_has_each_bands_range(random):
     time, band = nights(random, 800), np.arange(800) % 2
-    signal = (0.8 - 0.3 * band) * eclipse(time, 2.3, 0.25, 0.04) + 0.2 * eclipse(
-        time, 2.3, 0.75, 0.04
-    )
+    signal = eclipse(time, 2.3, 0.25, 0.04) + 0.25 * eclipse(time, 2.3, 0.75, 0.04)
+    signal *= 0.8 - 0.3 * band
     fold = fit_fold(star(random, time, signal - band, band=band), 0, 2.3)
     assert fold.brightest == pytest.approx([15, 14], abs=0.02)
     assert fold.faintest == pytest.approx([15.8, 14.5], abs=0.04)

@@ -49,8 +49,9 @@ def test_reported_peak_and_false_alarm_are_astropys(seed):
     curve = noisy_wave(seed)
     found, peer = period.find_periods(LightCurves.from_arrays([curve])), LombScargle(*curve)
     frequency, power = peer.autopower(maximum_frequency=24, samples_per_peak=20)
-    assert found.period[0] == pytest.approx(1 / frequency[power.argmax()], rel=1e-3)
-    assert found.power[0] == pytest.approx(peer.power(1 / found.period, method="slow")[0])
+    peak = found.cycles / found.period
+    assert peak[0] == pytest.approx(frequency[power.argmax()], rel=1e-3)
+    assert found.power[0] == pytest.approx(peer.power(peak, method="slow")[0])
     expected = peer.false_alarm_probability(found.power[0], maximum_frequency=24)
     assert found.false_alarm[0] == pytest.approx(expected, rel=1e-3, abs=0)
 

@@ -90,7 +90,8 @@ def test_one_night():
         (NIGHTLY / 2000, NIGHTLY.round(), "no full cycle"),
         (wave(3100), NIGHTLY, "no full cycle"),
         (0, NIGHTLY / 1e6, "span shorter"),
-        (0, NIGHTLY * 86400, "are the times in days"),
+        (0, NIGHTLY * 86400, "times not in days"),
+        (0, NIGHTLY * 1440, "are the times in days"),
         (0, np.arange(300) // 100, "too few distinct times"),
     ],
 )

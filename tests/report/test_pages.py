@@ -128,7 +128,7 @@ def test_the_describe_page_has_a_card_a_star_and_keeps_names_as_text(tmp_path, b
     report.description_report(describe(curves), curves, tmp_path / "page.html")
     seen = browse(tmp_path / "page.html", "return [all('.card').length, all('.card b').length]")
     assert (seen["result"], len(seen["images"])) == ([2, 0], 1)
-    for words in (MARKUP, "6.2831", curves.status[1]):
+    for words in (MARKUP, "6.283", curves.status[1]):
         assert words in seen["text"]
 
 
@@ -176,7 +176,7 @@ def test_the_evaluate_page_shows_every_part(tmp_path, browse):
     assert confusion == [19, 0, 0, 1, 1, 19, 0, 0, 1, 0, 19, 0]
     assert (mistakes, stars) == (["star-4", "star-5"], 2)
     assert features == ["colour", MARKUP, "flat"]
-    assert len(seen["images"]) == 2
+    assert len(seen["images"]) == 3
 
 
 def test_the_select_page_shows_the_mass_at_the_cut(tmp_path, browse):

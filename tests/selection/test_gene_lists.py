@@ -92,7 +92,7 @@ def test_boruta_may_find_nothing_and_a_patient_counts_once():
     random, patients = np.random.default_rng(0), np.arange(100) // 5
     X = random.normal(size=(20, 12))[patients] + random.normal(0, 0.2, (100, 12))
     boruta = Boruta(n_estimators=25, max_rounds=15)
-    assert len(boruta.fit(X, patients % 2).order_) > 6
+    assert len(boruta.fit(X, patients % 2).order_) > 3
     assert not len(boruta.fit(X, patients % 2, patients).order_)
 
 

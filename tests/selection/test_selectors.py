@@ -24,7 +24,7 @@ from starsieve.selection import (
     stability,
 )
 
-FEW_TREES = {"forest": {"n_estimators": 40}, "boruta": {"n_estimators": 20, "max_rounds": 14}}
+FEW_TREES = {"forest": {"n_estimators": 40}, "boruta": {"n_estimators": 40, "max_rounds": 20}}
 every_method = pytest.mark.parametrize("name", SELECTORS)
 
 
@@ -80,7 +80,8 @@ def test_planted_columns_are_found_in_any_container(name, planted):
         (pd.DataFrame(X, index=index), pd.Series(y, index=index)),
         (pl.DataFrame(X), pl.Series(y)),
     ]:
-        again = quick(name, keep=2, n_jobs=2).fit(other_X, other_y)
+        threads = {"n_jobs": 2} if "n_jobs" in fitted.get_params() else {}
+        again = quick(name, keep=2, **threads).fit(other_X, other_y)
         assert again.order_.tolist() == fitted.order_.tolist()
         assert again.scores_ == pytest.approx(fitted.scores_)
 

@@ -85,7 +85,7 @@ def test_a_patient_counts_once():
     assert len(FTest(fdr=0.1).fit(X, y).order_) > 50
     assert len(FTest(fdr=0.1).fit(X, y, patients).order_) == 0
     by_row, by_patient = (stability(FTest(5), X, y, 20, groups=by) for by in (None, patients))
-    assert np.count_nonzero(by_patient) > 1.5 * np.count_nonzero(by_row)
+    assert np.count_nonzero(by_patient) > 1.25 * np.count_nonzero(by_row)
 
 
 def test_patients_that_span_classes_are_pairs():

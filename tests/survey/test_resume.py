@@ -181,11 +181,11 @@ def test_a_model_is_known_by_its_content(tmp_path):
 def test_a_kill_ctrl_c_and_a_full_disk(tmp_path, cli):
     import resource
 
-    long_table(800, 500).write_parquet(tmp_path / "stars.parquet")
+    long_table(2400, 500).write_parquet(tmp_path / "stars.parquet")
     output = write(tmp_path / "out.csv", "earlier")
     call = ["features", tmp_path / "stars.parquet", "--set", "full", "-j1"]
     call += ["--metadata", tmp_path / "periods.csv"]
-    write(call[-1], "id,period\n" + "".join(f"{star:05d},1.5\n" for star in range(800)))
+    write(call[-1], "id,period\n" + "".join(f"{star:05d},1.5\n" for star in range(2400)))
     expected = cli(*call).stdout
     call += ["-o", output, "--resume"]
 

@@ -96,6 +96,8 @@ def _status(counts: list[int], first: float, last: float, varies: float) -> str:
     kept, total = counts[KEPT], sum(counts)
     if kept > MAX_POINTS:
         return TOO_LONG
+    if last > _LATEST_DATE:
+        return f"times not in days: they reach {last:.0f}. Give the unit, as in 'time [s]'."
     if counts[STRAY] > max(kept / 10, 3):
         return MIXED_TIMES
     if kept == 0 and counts[PLACEHOLDER] > total / 2:
@@ -104,8 +106,6 @@ def _status(counts: list[int], first: float, last: float, varies: float) -> str:
         dropped = ", ".join(f"{n} {why}" for why, n in zip(REASONS, counts, strict=True) if n)
         detail = f" ({dropped})" if kept < total else ""
         return f"{TOO_FEW}: {kept} of the {MIN_POINTS} needed{detail}"
-    if last > _LATEST_DATE:
-        return f"times not in days: they reach {last:.0f}. Give the unit, as in 'time [s]'."
     if not varies:
         return "no variation: the magnitude is constant"
     return OK if last > first else "no variation: all points have one time"

@@ -21,7 +21,15 @@ N_PEAKS = 6
 
 
 class Screen(NamedTuple):
-    """Each star's highest peak: log₁₀ of its false-alarm probability, and its cycles a day."""
+    """Each star's highest peak.
+
+    Attributes
+    ----------
+    log_false_alarm : ndarray
+        To base ten.
+    frequency : ndarray
+        In cycles a day.
+    """
 
     log_false_alarm: Floats
     frequency: Floats

@@ -131,7 +131,8 @@ def _fit_band(
     for _ in range(4):
         columns = np.column_stack([design, excess])
         means = np.stack([np.bincount(camera, trust * column) for column in columns.T], 1)
-        centred = columns - (means / np.bincount(camera, trust)[:, None])[camera]
+        means = means / np.bincount(camera, trust)[:, None]
+        centred = columns - means[camera]
         normal = centred.T * trust @ centred
         change[:] = np.linalg.solve(normal[:3, :3] + penalty, normal[:3, 3])
         residuals = np.abs(centred[:, 3] - centred[:, :3] @ change)

@@ -40,6 +40,8 @@ class PlainData(ABC):
 
 
 class Predictor(PlainData):
+    """What learning ends in: arrays that give each row its probabilities."""
+
     @abstractmethod
     def predict_proba(self, X: Matrix) -> Floats:
         """Each row's probability of each class. A row's result never depends on the others."""

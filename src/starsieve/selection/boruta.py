@@ -14,8 +14,9 @@ from starsieve.selection.examples import Examples
 from starsieve.selection.ranking import Ranking
 from starsieve.selection.statistics.patients import patient_means
 
-# Among few shadows, a column that fits the labels by luck would win every round.
-LEAST_SHADOWS = 50
+# Among fewer shadows, a column that fits the labels by luck wins every round. Among many more, the
+# trees seldom meet two columns that only tell together.
+LEAST_SHADOWS = 20
 REJECTED, TENTATIVE, CONFIRMED = range(3)
 
 
@@ -49,7 +50,7 @@ class Boruta(Selector):
     Examples
     --------
     >>> X = np.random.default_rng(0).normal(size=(300, 8))
-    >>> sorted(Boruta(n_estimators=50).fit(X, X[:, 2] * X[:, 5] > 0).order_.tolist())
+    >>> sorted(Boruta(n_estimators=100).fit(X, X[:, 2] * X[:, 5] > 0).order_.tolist())
     [2, 5]
     """
 

@@ -39,8 +39,8 @@ class CFS(CountingSelector):
 
     Examples
     --------
-    >>> X = np.array([[0, 0, 0, 0], [0, 0, 1, 0], [1, 1, 0, 0], [1, 1, 1, 0]] * 5)
-    >>> CFS().fit(X, [0, 1, 2, 3] * 5).order_.tolist()
+    >>> X = np.array([[0, 0, 0, 0], [0, 0, 1, 0], [1, 1, 0, 0]] * 9)  # the second repeats the first
+    >>> CFS().fit(X, [0, 1, 2] * 9).order_.tolist()
     [0, 2]
     """
 
