@@ -18,7 +18,7 @@ from starsieve.features.registry import NAMES
 from starsieve.features.sets import SETS
 
 COLUMNS = [*SETS["sky"], *NAMES["screen"]]
-ROUNDS = 10
+ROUNDS = 12
 # Rows of each round.
 PLANTED = {
     **{"RRAB": 350, "RRC": 350, "RRD": 250, "DCEP": 500, "DCEPS": 350, "DCEP(B)": 250},

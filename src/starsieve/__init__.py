@@ -8,14 +8,14 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from starsieve.curves import LightCurves, read_curves
     from starsieve.errors import StarsieveError
-    from starsieve.model import Model, Recipe, classify, load_model, train
+    from starsieve.model import Model, Recipe, adapt, classify, load_model, suggest, train
     from starsieve.tables import Table, read_table
 
 # Names are imported on first use, so that `starsieve --help` pays for none of them.
 _HOMES = {
     "curves": ("LightCurves", "read_curves"),
     "errors": ("StarsieveError",),
-    "model": ("Model", "Recipe", "classify", "load_model", "train"),
+    "model": ("Model", "Recipe", "adapt", "classify", "load_model", "suggest", "train"),
     "tables": ("Table", "read_table"),
 }
 
@@ -25,10 +25,12 @@ __all__ = [
     "Recipe",
     "StarsieveError",
     "Table",
+    "adapt",
     "classify",
     "load_model",
     "read_curves",
     "read_table",
+    "suggest",
     "train",
 ]
 

@@ -7,7 +7,7 @@ import pytest
 
 from starsieve.classifiers.base import TrainingData
 from starsieve.description.traits import TRAITS, bare, traits_of
-from starsieve.description.weighing import prototypes, weigh
+from starsieve.description.weighing import weigh
 from starsieve.features.registry import FEATURES
 from starsieve.model.training.novelty import learn_novelty
 
@@ -34,7 +34,7 @@ def test_prototypes_are_the_training_rows_again():
     y = np.arange(200) % 2
     X = np.column_stack([random.uniform(1, 2, 200) + 10 * y, random.normal(size=200)])
     data = TrainingData(X, y, 2, np.ones(200), None, None, np.ones(200, bool), np.zeros(2, int))
-    kept = prototypes(learn_novelty(data, 0))
+    kept = learn_novelty(data, 0).prototype_rows()
     for code in (0, 1):
         distances = np.abs(kept[code][:, None] - X[y == code]).max(axis=2).min(axis=1)
         assert np.nanpercentile(distances, 90) < 1e-3

@@ -20,6 +20,7 @@ COMMANDS = (
     "features",
     "periods",
     "plot",
+    "suggest",
     "train",
     "evaluate",
     "select",

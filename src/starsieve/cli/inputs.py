@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from starsieve.arrays import Array
     from starsieve.curves import LightCurves, Request
-    from starsieve.model import Recipe
+    from starsieve.model import Model, Recipe
     from starsieve.model.training.examples import Examples
     from starsieve.tables import Table
 
@@ -70,12 +70,19 @@ class Labelled:
 
         return read_metadata(self.metadata_file) if self.metadata_file else None
 
-    def batches(self) -> Iterator[LightCurves]:
+    def batches(self, advance: Callable[[int], None] = lambda stars: None) -> Iterator[LightCurves]:
         from starsieve.curves import iter_curves
 
         for batch in iter_curves(self.inputs, *self.request or ()):
             self.some_unread |= bool(batch.unread.any())
             yield batch
+            advance(len(batch))
+
+    def star_ids(self) -> list[str]:
+        from starsieve.cli.console import progress
+
+        with progress("Reading") as advance:
+            return [star for batch in self.batches(advance) for star in batch.ids]
 
     def table(self) -> Table:
         from starsieve.tables import read_table
@@ -125,17 +132,30 @@ class Labelled:
             raise StarsieveError("--drop-column is for tables. For light curves, use --features.")
         if recipe.transform:
             raise StarsieveError("--transform is for tables. Leave it out for light curves.")
-        ids: list[str] = []
-        with progress("Reading") as advance:
-            for batch in self.batches():
-                ids += batch.ids
-                advance(len(batch))
+        ids = self.star_ids()
         labels, grouped = self.star_labels(ids), self.side_column(ids, self.group_column)
         subtypes = self.side_column(ids, self.subtype_column)
         with progress("Measuring", len(ids)) as advance:
             return curve_examples(
                 self.batches(), labels, recipe, self.metadata, grouped, advance, subtypes
             )
+
+    def examples_for(self, start: Model, seed: int) -> Examples:
+        """The labelled stars, as the model that is to be adapted sees them."""
+        from starsieve.cli.console import progress
+        from starsieve.model.adapting.fitting import labelled_stars
+
+        if self.kind == "table":
+            raise StarsieveError(
+                "--from adapts a model to light curves, and the input is a table. Give the "
+                "curves, or leave out --from to train on the table."
+            )
+        ids = self.star_ids()
+        labels = self.star_labels(ids)
+        sides = [self.side_column(ids, name) for name in (self.group_column, self.subtype_column)]
+        with progress("Measuring", len(ids)) as advance:
+            batches = self.batches(advance)
+            return labelled_stars(start, batches, labels, self.metadata, sides[0], sides[1], seed)
 
     def _check_side_files(self, table: Table) -> None:
         """The labels' file and the metadata may show a batch or a patient too."""

@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from starsieve.cli import answers, options
 from starsieve.cli import recipe as recipes
+from starsieve.errors import StarsieveError
 
 
 def command(
@@ -17,6 +18,14 @@ def command(
     labels: options.Labels = None,
     label_column: options.LabelColumn = None,
     subtype_column: answers.SubtypeColumn = None,
+    start: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="bundled|MODEL.sieve",
+            help="Adapt this model, for which a handful of labels a class is enough.",
+        ),
+    ] = None,
     features: recipes.Features = "fast",
     select: recipes.Select = None,
     keep: recipes.Keep = None,
@@ -42,7 +51,7 @@ def command(
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Train a model on labelled light curves or a labelled table."""
+    """Train a model on labelled light curves or a labelled table, or adapt one."""
     from starsieve.cli import console
 
     console.start(jobs, quiet)
@@ -50,7 +59,8 @@ def command(
     from starsieve.cli.info import print_training
     from starsieve.cli.inputs import Labelled
     from starsieve.curves import Request
-    from starsieve.model import Recipe
+    from starsieve.model import Recipe, load_model
+    from starsieve.model.adapting.fitting import check_adaptable, fit_adapted
     from starsieve.model.training.fitting import fit
 
     recipe = recipes.checked(
@@ -74,10 +84,21 @@ def command(
     source = Labelled(
         inputs, labels, label_column, group_column, metadata, as_, request, subtype_column
     )
-    examples = source.examples(recipe)
-    recipe = recipes.with_costs(recipe, costs, examples.classes)
-    with console.progress(f"Training {classifier}"):
-        model = fit(examples, recipe)
+    if start:
+        if costs or recipe != Recipe(seed=seed):
+            raise StarsieveError(
+                "--from keeps the starting model's features and classifier. Leave out the options "
+                "of a recipe, such as --features, --classifier and --costs."
+            )
+        check_adaptable(model := load_model(start))
+        examples = source.examples_for(model, seed)
+        with console.progress("Adapting"):
+            model = fit_adapted(model, examples, seed)
+    else:
+        examples = source.examples(recipe)
+        recipe = recipes.with_costs(recipe, costs, examples.classes)
+        with console.progress(f"Training {classifier}"):
+            model = fit(examples, recipe)
     model.save(output)
     if not quiet:
         print_training(model, console.stderr)

@@ -1,7 +1,6 @@
 """Trace a star's answer to the stage of the model that gave it."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from starsieve.model.agreement import AgreementStage
 from starsieve.model.predictions import ABSTAINED, NOT_VARIABLE
 from starsieve.model.sieve import Sifting
 from starsieve.model.stages import ClassStage
-
-_explainer = lru_cache(maxsize=2)(Explainer)
 
 
 def explain(model: Model, sifting: Sifting, at: int, star: Description) -> Iterator[str]:
@@ -31,7 +28,7 @@ def explain(model: Model, sifting: Sifting, at: int, star: Description) -> Itera
         stage, features = _deciding_stage(model, sifting, only)
         if overruled := _overruled(model, sifting, at, stage, features):
             yield overruled
-        elif stage.novelty and (reasons := list(_explainer(model, stage).reasons(star, features))):
+        elif stage.novelty and (reasons := list(Explainer(model, stage).reasons(star, features))):
             yield from reasons
         else:
             yield f"The model gives {star.class_} {star.probability:.2f}, and no trait stands out."

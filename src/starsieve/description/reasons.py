@@ -8,7 +8,7 @@ import numpy as np
 from starsieve.arrays import Floats
 from starsieve.description.records import Description
 from starsieve.description.traits import Measure, Trait, bare, traits_of
-from starsieve.description.weighing import log_odds, prototypes, weigh
+from starsieve.description.weighing import log_odds, weigh
 from starsieve.model import Model
 from starsieve.model.stages import ClassStage
 from starsieve.predictors import Predictor
@@ -34,11 +34,7 @@ class Explainer:
     """Explains the answers of one class stage, which must have its scale of novelty."""
 
     def __init__(self, model: Model, stage: ClassStage) -> None:
-        assert stage.novelty
-        self.model, self.stage = model, stage
-        kept = prototypes(stage.novelty)
-        self.typical = np.full((*kept.shape[:2], len(stage.features)), np.nan)
-        self.typical[:, :, stage.seen] = kept
+        self.model, self.stage, self.typical = model, stage, stage.typical_stars
 
     def reasons(self, star: Description, features: Floats) -> Iterator[str]:
         """Why this class, why not the runner-up, and why this subtype."""

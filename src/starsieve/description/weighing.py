@@ -5,22 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from starsieve.arrays import Floats
-from starsieve.predictors.novelty import NoveltyScale
 
 N_WALKS = 60
 FLOOR = 1e-4  # added to probabilities, so that a forest's exact zeros have log odds
-
-
-def prototypes(scale: NoveltyScale) -> Floats:
-    """The training stars that a model keeps, as features: classes by stars by columns."""
-    with np.errstate(invalid="ignore"):
-        scores = scale.prototypes / scale.relevance[:, None]
-    columns = [
-        np.interp(scores[:, column], scale.scores[column], scale.knots[column])
-        for column in range(len(scale.knots))
-    ]
-    # A missing cell was stored as a score of exactly zero.
-    return np.where(scores.transpose(0, 2, 1) == 0, np.nan, np.stack(columns, axis=2))
 
 
 def log_odds(probabilities: Floats, own: int, against: Sequence[int]) -> Floats:

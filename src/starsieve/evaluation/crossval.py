@@ -16,15 +16,13 @@ from starsieve.evaluation.metrics import NO_CLASS, Evaluation
 from starsieve.evaluation.permutation import with_permutations
 from starsieve.model import Model, Recipe
 from starsieve.model.api import Labels, make_examples
-from starsieve.model.predictions import ABSTAINED, NOT_VARIABLE
+from starsieve.model.predictions import ABSTAINED, CONSTANT, NOT_VARIABLE
 from starsieve.model.sieve import check_period
 from starsieve.model.training.examples import Examples, class_codes, sort_classes
 from starsieve.selection.examples import group_codes
 from starsieve.tables import Table
 
 log = logging.getLogger(__name__)
-
-CONSTANT = ("CONST", NOT_VARIABLE)  # the labels of a star that does not vary
 
 
 def evaluate(

@@ -77,10 +77,11 @@ def classify(
     """
     model = model if isinstance(model, Model) else load_model(model)
     more: dict[str, Any] = {"classes": classes, "shares": shares, "field": field}
-    return model.classify(_read(data, model), period, abstain, metadata, noise, n_jobs, **more)
+    return model.classify(read_for(data, model), period, abstain, metadata, noise, n_jobs, **more)
 
 
-def _read(data: Any, model: Model) -> Any:
+def read_for(data: Any, model: Model) -> Any:
+    """Paths and frames as the model needs them: as light curves, or as a table."""
     first = data[0] if isinstance(data, list | tuple) and data else data
     is_path = isinstance(first, str | os.PathLike)
     if isinstance(data, LightCurves | Table) or not (is_path or is_table(first) or _is_many(data)):

@@ -3,6 +3,7 @@
 from starsieve.model.agreement import AgreementStage
 from starsieve.model.noise_test import NoiseTest
 from starsieve.model.stages import ClassStage, VariabilityStage
+from starsieve.predictors.adapted import Adapted
 from starsieve.predictors.base import PlainData
 from starsieve.predictors.bayes import Bayes
 from starsieve.predictors.calibrated import Calibrated
@@ -29,6 +30,7 @@ KINDS: dict[str, type[PlainData]] = {
     "noise_test": NoiseTest,
     "class_stage": ClassStage,
     "agreement_stage": AgreementStage,
+    "adapted": Adapted,
     "bayes": Bayes,
     "calibrated": Calibrated,
     "cautious": Abstaining,

@@ -10,6 +10,7 @@ from starsieve.curves import OK
 from starsieve.predictors.decision import decide
 
 NOT_VARIABLE = "not variable"
+CONSTANT = ("CONST", NOT_VARIABLE)  # the labels of a star that does not vary
 ABSTAINED = "abstained"
 NO_SUBTYPE = -1
 

@@ -1,6 +1,7 @@
 """The stages that learn: does a star vary, and of which class is it?"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -99,6 +100,15 @@ class ClassStage(Stage):
         """The columns that can have values."""
         names = enumerate(self.features)
         return [at for at, name in names if self.uses_period or name not in SEARCHED]
+
+    @cached_property
+    def typical_stars(self) -> Floats:
+        """The training stars that its `novelty` keeps: classes by stars by features."""
+        assert self.novelty
+        kept = self.novelty.prototype_rows()
+        stars = np.full((*kept.shape[:2], len(self.features)), np.nan)
+        stars[:, :, self.seen] = kept
+        return stars
 
     def answer(self, sifting: Sifting) -> None:
         found, stars = sifting.predictions, sifting.waiting.copy()

@@ -130,8 +130,8 @@ def _fit_band(
     excess, change, trust = value - design.sum(1), np.zeros(3), weight
     for _ in range(4):
         columns = np.column_stack([design, excess])
-        means = np.stack([np.bincount(camera, trust * column) for column in columns.T], 1)
-        means = means / np.bincount(camera, trust)[:, None]
+        sums = np.stack([np.bincount(camera, trust * column) for column in columns.T], 1)
+        means = sums / np.bincount(camera, trust)[:, None]
         centred = columns - means[camera]
         normal = centred.T * trust @ centred
         change[:] = np.linalg.solve(normal[:3, :3] + penalty, normal[:3, 3])

@@ -45,6 +45,17 @@ class NoveltyScale(RankScale, PlainData):
         doubt = np.log1p((1 - probabilities.max(axis=1)).clip(0) / DOUBT_FLOOR)
         return (1 + np.tanh((far + DOUBT_WEIGHT * doubt - MIDPOINT) / (2 * SOFTNESS))) / 2
 
+    def prototype_rows(self) -> Floats:
+        """The prototypes in the columns' own units: classes by rows by columns."""
+        with np.errstate(invalid="ignore"):
+            scores = self.prototypes / self.relevance[:, None]
+        columns = [
+            np.interp(scores[:, column], self.scores[column], self.knots[column])
+            for column in range(len(self.knots))
+        ]
+        # A missing cell was stored as a score of exactly zero.
+        return np.where(scores.transpose(0, 2, 1) == 0, np.nan, np.stack(columns, axis=2))
+
     def check(self, n_features: int, n_classes: int) -> None:
         self.check_scale(self, n_features)
         self.require_array("means", np.float32, n_classes, n_features)

@@ -246,6 +246,8 @@ def _from_frame(
                 f"{name}: {key} is listed as both {by_id[key]} and {label}. Keep one row an id."
             )
     matched = np.array([by_id.get(key, "") for key in ids], dtype=str)
+    if not by_id and len(frame):
+        raise StarsieveError(f"{name}: the column {titles[label_at]} is empty. Fill it in.")
     if not (matched != "").any():
         raise StarsieveError(
             f"{name}: 0 of {len(ids):,} ids matched. The input has {some_of(ids, 3)}; "

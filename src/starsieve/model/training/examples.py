@@ -94,7 +94,7 @@ def table_examples(
     is_measured = np.array(row_statuses(table)) == OK
     table, rows = table_to_learn(table, recipe, grouped=groups is not None)
     check_classes(labels := np.asarray(table.y))
-    codes = _group_codes(None if groups is None else np.asarray(groups)[rows], len(table))
+    codes = group_codes(None if groups is None else np.asarray(groups)[rows], len(table))
     subtypes = None if subtypes is None else subtypes[rows]
     examples = Examples("table", table, codes, np.ones(len(table), bool), subtypes)
     wants = {"a label": labels != "", "any value": is_measured[rows]}
@@ -152,7 +152,7 @@ def curve_examples(
     weights = np.where(scored, 1.0, copy_weights[owners])
     table = Table(X, names, [ids[star] for star in owners], labels[owners], weights)
     finer = None if subtypes is None else subtypes[owners]
-    return Examples("curves", table, _group_codes(groups, len(labels))[owners], scored, finer)
+    return Examples("curves", table, group_codes(groups, len(labels))[owners], scored, finer)
 
 
 def feature_rows(
@@ -178,7 +178,7 @@ def _copy_weights(labels: Array, seed: int) -> Floats:
     return weights
 
 
-def _group_codes(groups: Array | None, n_rows: int) -> Integers:
+def group_codes(groups: Array | None, n_rows: int) -> Integers:
     """A row without a group is a group of its own."""
     if groups is None:
         return np.arange(n_rows)
