@@ -9,7 +9,7 @@ sys.path.append(str(ROOT / "scripts"))
 
 import polars as pl
 from bundled.fitting import fit_bundled
-from bundled.rows import ROUNDS, Rows
+from bundled.rows import Rows
 from bundled.sets import UNSCORED, RealStars, read_sets
 
 
@@ -29,10 +29,10 @@ def sample(stars, most):
 
 @cache
 def all_rows(folder):
-    return Rows(real_stars(), folder).table(ROUNDS)
+    return Rows(real_stars(), folder).table()
 
 
 def model_without(telescope, folder):
-    """It sees none of that telescope's signals, noise or times. One network stands for four."""
+    """It sees none of that telescope's signals, noise or times. It is trained with less effort."""
     rows = all_rows(folder).filter(pl.col("telescope") != telescope, pl.col("host") != telescope)
     return fit_bundled(rows, 1)

@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from bundled.fitting import fit_bundled
-from bundled.rows import ROUNDS, Rows
+from bundled.rows import Rows
 from bundled.sets import read_sets
 
 BUNDLED = Path(__file__).resolve().parents[1] / "src/starsieve/model/bundled.sieve"
@@ -18,6 +18,6 @@ parser.add_argument("--cache", help="a folder that keeps the features until the 
 parser.add_argument("-o", "--output", type=Path, default=BUNDLED)
 arguments = parser.parse_args()
 
-model = fit_bundled(Rows(read_sets(arguments.data), arguments.cache).table(ROUNDS))
+model = fit_bundled(Rows(read_sets(arguments.data), arguments.cache).table())
 model.save(arguments.output)
 print(f"Wrote {arguments.output} ({arguments.output.stat().st_size / 1e6:.1f} MB): {model.summary}")

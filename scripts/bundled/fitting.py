@@ -26,7 +26,7 @@ SCREENED = [*PERIOD_FREE, *NAMES["screen"]]
 FULL = list(sets.SETS["sky"])
 # Only these may end without a search: the period of any other class is part of its answer.
 WITHOUT_PERIOD = {"SN": 0.95, "ML": 0.95, "QSO": 0.98, "CV": 0.98}
-ORIGINS = {"real": 0.2, "copy": 0.3, "planted": 0.5}
+ORIGINS = {"real": 0.18, "copy": 0.27, "planted": 0.55}
 CONSTANT_ORIGINS = {"real": 0.45, "copy": 0.2, "planted": 0.35}
 # Set on telescopes that were left out. There the probabilities are too sure, and the two classes
 # that are known from the fewest surveys take many stars from their neighbours.
@@ -78,14 +78,21 @@ def variability_data(rows, features):
     return training_data(rows, features, varies.astype(np.int64), weight)
 
 
-def class_stage(rows, features, network, sure_from, uses_period):
+def blend(classifiers, data):
+    """The geometric mean: a class wins only where trees and networks both allow it."""
+    members = [classifier.learn(data) for classifier in classifiers]
+    return Combination(members, "generalised", exponent=0.0) if members[1:] else members[0]
+
+
+def class_stage(rows, features, classifiers, sure_from, uses_period):
     data = training_data(rows, features, codes_of(rows, "label", CLASSES), weights(rows, "label"))
     finer = rows.filter(pl.col("subtype") != "")
     codes = codes_of(finer, "subtype", [subtype for _, subtype in PAIRS])
-    subtypes = network.learn(training_data(finer, features, codes, weights(finer, "subtype")))
+    subtypes = blend(classifiers, training_data(finer, features, codes, weights(finer, "subtype")))
+    discounts = np.log([DISCOUNTS.get(name, 1.0) for name in CLASSES])
     return ClassStage(
         features,
-        Calibrated(network.learn(data), POWER, np.log([DISCOUNTS.get(c, 1.0) for c in CLASSES])),
+        Calibrated(blend(classifiers, data), POWER, discounts),
         np.array([sure_from.get(name, 2.0) for name in CLASSES]),
         uses_period,
         learn_novelty(data, 0),
@@ -98,15 +105,18 @@ def learnable(rows):
     return rows.filter(~pl.col("held_out"), pl.col("label").is_in([*CLASSES, CONSTANT]), ~doubtful)
 
 
-def fit_bundled(rows, members=4):
-    """`members` networks vote in the last class stage."""
+def fit_bundled(rows, effort=4):
+    """`effort` scales the networks that vote, the rounds of boosting and the rows that it sees."""
     rows = learnable(rows).filter(pl.col("pooled_scatter").is_not_nan())
     searched = rows.filter(pl.col("best_period").is_not_nan())
     variables = [part.filter(pl.col("label") != CONSTANT) for part in (rows, searched)]
     small = Network(1, width=96, epochs=12, noise=0.2)
-    large = Network(members, width=256, epochs=10 + 3 * members, noise=0.2)
+    large = Network(effort, width=256, epochs=10 + 2 * effort, noise=0.2)
+    boosted = Boost(
+        60 + 40 * effort, 0.16 - 0.015 * effort, 16, 40, 0.15, max_samples=30_000 * (1 + effort)
+    )
     # Trees suffer less than networks from the real variables among the ordinary stars.
-    trees = Boost(100 + 25 * members, 0.1, 24, 40, 0.25, max_samples=30_000 * (1 + members))
+    trees = Boost(100 + 25 * effort, 0.1, 24, 40, 0.25, max_samples=30_000 * (1 + effort))
 
     screened = variability_data(searched, SCREENED)
     after_screen = Combination([small.learn(screened), trees.learn(screened)])
@@ -117,9 +127,9 @@ def fit_bundled(rows, members=4):
     sieve = [
         VariabilityStage(PERIOD_FREE, at_first, 0.02, 0.75),
         VariabilityStage(SCREENED, after_screen, 0.08, 0.75, "screen"),
-        class_stage(variables[0], PERIOD_FREE, small, WITHOUT_PERIOD, False),
+        class_stage(variables[0], PERIOD_FREE, [small], WITHOUT_PERIOD, False),
         VariabilityStage(FULL, after_search, 0.55, 0.55, "full"),
-        class_stage(variables[1], FULL, large, dict.fromkeys(CLASSES, 0.0), True),
+        class_stage(variables[1], FULL, [boosted, large], dict.fromkeys(CLASSES, 0.0), True),
         agreement_stage(CLASSES),
     ]
     real = dict(rows.filter(origin="real")["label"].value_counts().rows())

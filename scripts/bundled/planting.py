@@ -10,6 +10,7 @@ from starsieve.simulation import KINDS
 from starsieve.simulation.processes import log_uniform
 
 LEAST_POINTS = 14
+SHORT_POINTS = 10, 45
 TEMPLATE_SHARE = 0.7
 SINGLE_EVENTS = ("CV", "SN", "ML", "EA")
 # The least span in days that shows a class, and the share of it seen by a staring telescope.
@@ -43,12 +44,24 @@ class Host(NamedTuple):
     level: float | None = None
     id: str = ""
 
+    def shortened(self, random):
+        """As a young survey would have seen it: a few points, often of one season."""
+        kept = np.arange(len(self.time))
+        if random.random() < 0.6:
+            near = np.abs(self.time - random.choice(self.time)) < log_uniform(random, 25, 400)
+            kept = kept[near] if near.sum() >= SHORT_POINTS[0] else kept
+        kept = np.sort(random.permutation(kept)[: int(log_uniform(random, *SHORT_POINTS))])
+        return Host(*(column[kept] for column in self[:4]), *self[4:])
+
 
 class Planter:
-    """Draws on the real stars `real`, and on `shapes`, the templates made of them."""
+    """Draws on the real stars `real`, and on `shapes`, the templates made of them.
 
-    def __init__(self, real, shapes, random):
-        self.real, self.shapes, self.random = real, shapes, random
+    With `short`, every star that is seen from the ground has few points.
+    """
+
+    def __init__(self, real, shapes, random, short=False):
+        self.real, self.shapes, self.random, self.short = real, shapes, random, short
         facts = real.facts.with_row_index()
         self.constant = _by_telescope(facts.filter(label=CONSTANT))
         on_the_ground = (facts["telescope"] != "Kepler") & (facts["label"] != "SN")
@@ -90,7 +103,7 @@ class Planter:
     def _observe(self, name, host, signal):
         """The signal in the host's bands and noise; None if it could not be told from noise."""
         random, seen = self.random, np.isfinite(signal)
-        if seen.sum() < LEAST_POINTS:
+        if seen.sum() < (SHORT_POINTS[0] if self.short else LEAST_POINTS):
             return None
         time, bands, error, scatter = (column[seen] for column in host[:4])
         names, band = np.unique(bands, return_inverse=True)
@@ -114,6 +127,11 @@ class Planter:
         return time, signal + scatter + random.normal(0, 0.5, len(names))[band], error, bands
 
     def _host(self, in_space):
+        if self.short and not in_space:
+            return self._whole_host(in_space).shortened(self.random)
+        return self._whole_host(in_space)
+
+    def _whole_host(self, in_space):
         random, draw = self.random, self.random.random()
         if in_space:
             time, bands = cadences.by_staring(random)

@@ -18,7 +18,7 @@ from starsieve.features.registry import NAMES
 from starsieve.features.sets import SETS
 
 COLUMNS = [*SETS["sky"], *NAMES["screen"]]
-ROUNDS = 12
+ROUNDS, SHORT_ROUNDS = 12, 2
 # Rows of each round.
 PLANTED = {
     **{"RRAB": 350, "RRC": 350, "RRD": 250, "DCEP": 500, "DCEPS": 350, "DCEP(B)": 250},
@@ -58,27 +58,34 @@ class Rows:
         self.sources = real.filter(is_source)
         self._found, self._shapes = measured.filter(is_source), None
 
-    def table(self, rounds):
-        made = (self.round(number) for number in range(rounds))
+    def table(self):
+        made = (self.round(number) for number in range(ROUNDS + SHORT_ROUNDS))
         return pl.concat([self.of_real, *made], how="diagonal")
 
     def round(self, number):
-        return self._kept(f"round-{number}", lambda: self._make(np.random.default_rng(number)))
+        random = np.random.default_rng(number)
+        return self._kept(f"round-{number}", lambda: self._make(random, short=number >= ROUNDS))
 
-    def _make(self, random):
+    def _make(self, random, short):
         self._shapes = self._shapes or make_templates(self.sources, self._found)
-        planter = Planter(self.sources, self._shapes, random)
+        planter = Planter(self.sources, self._shapes, random, short)
         made = [planter.variable(kind) for kind, count in PLANTED.items() for _ in range(count)]
-        made += [planter.constant_star() for _ in range(PLANTED_CONSTANT)]
+        # A few points of noise can look like anything, so it takes many to learn that.
+        made += [planter.constant_star() for _ in range(PLANTED_CONSTANT * (3 if short else 1))]
+        made += [] if short else self._copies(random)
+        names = "label", "subtype", "origin", "telescope", "host", "id"
+        facts = pl.DataFrame([star[1:] for star in made], names, orient="row")
+        curves = as_curves([star.points for star in made])
+        return facts.with_columns(held_out=False).hstack(measure(curves))
+
+    def _copies(self, random):
+        made = []
         groups = self.sources.facts.with_row_index().group_by("set", "label", "subtype")
         for (_, label, _), part in sorted(groups, key=lambda group: group[0]):
             count = COPIED_CONSTANT / 2 if label == CONSTANT else COPIES * np.sqrt(len(part))
             stars = random.choice(part["index"], int(min(count, 1 + len(part))))
             made += [copy_of(self.sources, int(star), random) for star in stars]
-        names = "label", "subtype", "origin", "telescope", "host", "id"
-        facts = pl.DataFrame([star[1:] for star in made], names, orient="row")
-        curves = as_curves([star.points for star in made])
-        return facts.with_columns(held_out=False).hstack(measure(curves))
+        return made
 
     def _kept(self, name, make):
         if not self.cache:

@@ -80,7 +80,8 @@ class Classify:
         options = self.period, self.abstain, self.metadata, self.noise
         more: dict[str, Any] = {"classes": self.classes, "shares": self.shares, "field": self.field}
         frame = self.model.classify(curves, *options, n_jobs=n_jobs, **more)
-        may_be_a_field = not self.field and 3 * (frame["status"] == NOT_VARIABLE).sum() > len(frame)
+        n_constant, n_classed = (frame["status"] == NOT_VARIABLE).sum(), frame["class"].count()
+        may_be_a_field = not self.field and 2 * n_constant > n_classed
         if may_be_a_field and isinstance(curves, LightCurves) and looks_like_a_field(curves):
             log.info(
                 "These stars look observed together. `field=True` would drop their bad exposures "

@@ -1,0 +1,91 @@
+"""`train --from` and `suggest`, starting from a model that never saw the survey's telescope.
+
+python benchmarks/adapting.py [labels] [suggest] [--cache DIR]
+
+Labels come from one half of a survey, and the other half is scored, among the survey's classes.
+"""
+
+import argparse
+import logging
+from functools import cache
+
+from harness import print_table
+from left_out import model_without, real_stars, sample
+
+# isort: split
+import numpy as np
+import polars as pl
+from bundled.sets import CONSTANT, OTHER
+from sklearn.metrics import balanced_accuracy_score
+
+import starsieve
+
+SURVEYS = {
+    "OGLE": ["ogle3"],
+    "Catalina": ["catalina"],
+    "ASAS": ["asas"],
+    "ZTF": ["ztf-quasars", "ztf-supernovae", "ztf-young-stars"],
+    "Kepler": ["kepler", "k2-young-stars"],
+}
+LEAST_STARS, MOST_STARS, MOST_SCORED = 24, 3000, 40
+N_DRAWS, A_CLASS, N_SUGGESTED = 4, 10, 50
+starting_model = cache(model_without)
+
+
+def halves(telescope, seed):
+    """The stars that may be labelled, with classes as unequal as they come, and those scored."""
+    stars = (
+        real_stars()
+        .filter(pl.col("set").is_in(SURVEYS[telescope]), ~pl.col("label").is_in([CONSTANT, OTHER]))
+        .filter(pl.len().over("label") >= LEAST_STARS)
+    )
+    place = pl.int_range(pl.len()).shuffle(seed)
+    is_scored = place.over("label") % 2 == 0
+    pool = stars.filter(~is_scored).filter(place < MOST_STARS)
+    return pool, sample(stars.filter(is_scored), MOST_SCORED)
+
+
+def score(model, stars):
+    labels = stars.facts["label"]
+    found = model.classify(stars.curves, classes=labels.unique().to_list(), noise=False)
+    weights = stars.facts["weight"]
+    return balanced_accuracy_score(labels, found["class"].fill_null(""), sample_weight=weights)
+
+
+def adapted(start, stars):
+    return starsieve.adapt(stars.curves, stars.facts["label"].to_list(), start)
+
+
+def labels(start, pool, seed):
+    few = pool.filter(pl.int_range(pl.len()).shuffle(seed).over("label") < A_CLASS)
+    alone = starsieve.train(few.curves, few.facts["label"].to_list(), starsieve.Recipe("sky"))
+    return {"starting model": start, "labels alone": alone, "`--from`": adapted(start, few)}
+
+
+def suggest(start, pool, seed):
+    at_random = pool.filter(pl.int_range(pl.len()).shuffle(seed) < N_SUGGESTED)
+    chosen = starsieve.suggest(pool.curves, N_SUGGESTED, start)["id"]
+    suggested = pool.filter(np.isin(pool.curves.ids, chosen))
+    return {"at random": adapted(start, at_random), "`suggest`": adapted(start, suggested)}
+
+
+def report(part, folder):
+    rows = []
+    for telescope in SURVEYS:
+        for seed in range(N_DRAWS):
+            pool, scored = halves(telescope, seed)
+            models = part(starting_model(telescope, folder), pool, seed)
+            rows.append({"left out": telescope} | {k: score(m, scored) for k, m in models.items()})
+    means = pl.DataFrame(rows).group_by("left out", maintain_order=True).mean()
+    means = pl.concat([means, means.mean().with_columns(pl.nth(0).fill_null("mean"))])
+    print_table(means.columns, [[name, *(f"{x:.3f}" for x in xs)] for name, *xs in means.rows()])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["labels", "suggest"])
+    parser.add_argument("--cache", help="the folder given to scripts/build_bundled_model.py")
+    arguments = parser.parse_args()
+    logging.disable(logging.WARNING)
+    for name in arguments.parts:
+        report({"labels": labels, "suggest": suggest}[name], arguments.cache)
