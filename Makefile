@@ -9,7 +9,7 @@ demo: .venv/with-base
 	@echo "To get the starsieve command in this shell: . $(BIN)/activate"
 
 test: .venv/with-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

@@ -31,6 +31,7 @@ CONSTANT_ORIGINS = {"real": 0.45, "copy": 0.2, "planted": 0.35}
 # Set on telescopes that were left out. There the probabilities are too sure, and the two classes
 # that are known from the fewest surveys take many stars from their neighbours.
 POWER, DISCOUNTS = 0.9, {"ACEP": 0.5, "BE": 0.7}
+BLEND = 0.75, 0.25  # trees and networks; set in the same way
 
 
 def weights(rows, column):
@@ -81,7 +82,7 @@ def variability_data(rows, features):
 def blend(classifiers, data):
     """The geometric mean: a class wins only where trees and networks both allow it."""
     members = [classifier.learn(data) for classifier in classifiers]
-    return Combination(members, "generalised", exponent=0.0) if members[1:] else members[0]
+    return Combination(members, "generalised", np.array(BLEND), 0.0) if members[1:] else members[0]
 
 
 def class_stage(rows, features, classifiers, sure_from, uses_period):

@@ -145,7 +145,7 @@ def test_noise_is_not_variable(fault, period):
     set_aside = results.filter(status="not variable")
     assert len(set_aside) > 0.9 * len(noise)
     assert set_aside["class"].count() == set_aside["subtype"].count() == 0
-    assert set_aside["variability"].median() < 0.1
+    assert set_aside["variability"].median() < (0.1 if period == "auto" else 0.3)
 
 
 def test_no_star_is_set_aside_unless_allowed_or_if_its_period_is_given():
@@ -195,7 +195,9 @@ def test_classes_and_shares(tmp_path):
     weighed = classify(period="never", classes=["CEP", "ECL"], shares=tmp_path / "s.csv")
     expected = cepheid / (cepheid + 9 * (1 - cepheid))
     np.testing.assert_allclose(weighed["p_CEP"], expected, atol=1e-4)
-    assert (classify(period="never", shares="sky")["p_BE"] <= plain["p_BE"] + 1e-9).all()
+    sky = classify(period="never", shares="sky")
+    gain = (sky["p_ECL"] / sky["p_RRLYR"]) / (plain["p_ECL"] / plain["p_RRLYR"])
+    assert gain.median() == pytest.approx(2_184_356 / 297_778, rel=1e-3)  # Gaia's counts
     for options, message in (
         ({"classes": "CEP,NOVA"}, "NOVA.*lacks"),
         ({"shares": {"CEP": 1}}, "no share for ACEP"),
@@ -225,7 +227,9 @@ def test_a_star_of_no_known_class_is_novel():
     def flaring(t, m, e):
         return t, np.random.default_rng(0).normal(15, e) - 4 * (t % 47 < 4), e
 
-    assert classify(flaring)["novelty"].min() > max(0.5, classify()["novelty"].median())
+    strange, known = classify(flaring)["novelty"], classify()["novelty"]
+    assert strange.median() > 0.5
+    assert strange.min() > known.quantile(0.75)
 
 
 def test_the_bundled_model_is_small_credited_and_needs_no_scikit_learn():

@@ -28,6 +28,12 @@ def test_variables_get_their_class(shared, name):
     assert found.filter(pl.col("class") == "RRLYR")["period"].is_between(0.2, 1.2).all()
 
 
+@pytest.mark.parametrize(("case", "period"), [(1, 8.313), (2, 9.313)])
+def test_narrow_eclipses_are_not_taken_for_stray_points(shared, case, period):
+    found = starsieve.classify(shared / f"cases/periods/narrow-eclipses-{case}.csv")
+    assert found["class", "subtype", "period"].row(0) == ("ECL", "EA", pytest.approx(period, 1e-4))
+
+
 def test_a_field_with_bad_nights(shared, cli, tmp_path):
     field = shared / "data/formats/curves/ztf/dr5-field.parquet"
     assert "--field" in cli("classify", field).stderr

@@ -79,6 +79,13 @@ def test_one_eclipse_gives_no_period(random):
     assert find_periods(curves, settings=SearchSettings(keep_trends=True)).confidence[0] < 0.5
 
 
+@pytest.mark.parametrize("shape", [lambda x: np.exp(-3 * x * x), lambda x: 1.0 * (x < 1)])
+def test_the_fold_has_the_depth_of_a_pointed_and_of_a_flat_eclipse(random, shape):
+    time = nights(random, 800)
+    signal = 0.9 * shape(np.abs((time / 2.3 + 0.5) % 1 - 0.5) / 0.05)
+    assert fit_fold(star(random, time, signal), 0, 2.3).faintest == pytest.approx(15.9, abs=0.04)
+
+
 def test_the_fold_has_each_bands_range(random):
     time, band = nights(random, 800), np.arange(800) % 2
     signal = eclipse(time, 2.3, 0.25, 0.04) + 0.25 * eclipse(time, 2.3, 0.75, 0.04)

@@ -16,7 +16,7 @@ from polars.testing import assert_frame_equal
 
 import starsieve
 
-V1 = Path(__file__).with_name("v1")
+V1, V2 = Path(__file__).with_name("v1"), Path(__file__).with_name("v2")
 ANSWERS = pl.read_csv(V1 / "answers.csv", schema_overrides={"id": pl.String})
 
 
@@ -50,6 +50,13 @@ def test_a_cascade(stage, tmp_path):
     model = starsieve.load_model(V1 / "curves.sieve")
     results = model.classify(curves, "never", metadata=given if stage == "second" else None)
     assert_stored_answers(results, f"curves-{stage}")
+
+
+def test_an_adapted_model(tmp_path):
+    write_stars(tmp_path / "stars", 200)
+    results = starsieve.classify(tmp_path / "stars", V2 / "curves-adapted.sieve", period="never")
+    expected = pl.read_csv(V2 / "curves-adapted.csv")
+    assert_frame_equal(results.select(expected.columns), expected, abs_tol=1e-3)
 
 
 def test_the_stored_models_hold_every_kind_of_predictor():

@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Heavy imports wait until a command runs."""
 
+import gc
 import io
 import os
 import sys
@@ -65,6 +66,7 @@ def main() -> None:
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 - it was closed for us
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows console lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(200_000)  # Numba's start makes many objects, and next to no garbage
     try:
         code = _run()
         sys.stdout.flush()
@@ -78,6 +80,7 @@ def main() -> None:
         _fail(f"{place}: {error.strerror or error}. Check the name, permissions and free space.")
     if code == INTERRUPTED:
         os._exit(code)  # Python would wait for the threads that are still inside a kernel
+    gc.freeze()  # or the exit would search all those objects once more
     sys.exit(code)
 
 

@@ -13,12 +13,14 @@ from starsieve.curves import LightCurves
 from starsieve.period import FoldedCurve
 
 ORDERS = np.arange(1, 21)
-# The expected size of each order over the first's: falling as a power, or geometrically.
+# The expected size of each order over the first's: falling as a power, geometrically, or suddenly.
 FALL_OFFS = [
     *(ORDERS**-power for power in (1.5, 2.0, 3.0)),
     *(ratio ** (ORDERS - 1.0) for ratio in (0.05, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75)),
+    *(np.exp(-((ORDERS / last) ** 4)) / ORDERS for last in (2, 3, 4, 5, 6.5, 8, 11)),
 ]
 FIRST_SIZE, CORNER_SIZE = 0.3, 3.0  # in ranges
+CORNER_COST = 8.0  # in log evidence: few real curves have them
 CORNERS = np.linspace(-0.06, 0.06, 41)  # phases from the fit's own extremes
 NEAR = np.linspace(-0.1, 0.1, 401)  # phases from the fit's own maximum
 OUTLYING = 5.0  # robust deviations
@@ -71,7 +73,7 @@ def _models(normal: Floats, projection: Floats, fall_off: Floats) -> tuple[_Mode
     pairs = np.indices((len(CORNERS),) * 2).reshape(2, -1).T + np.array([0, len(CORNERS)])
     blocks, signals = left[pairs[:, :, None], pairs[:, None]], signal[pairs]
     gains = (signals * np.linalg.solve(blocks, signals[..., None])[..., 0]).sum(axis=1) / 2
-    cost = -np.log(np.exp(gains - gains.max()).mean())  # of having chosen among the pairs
+    cost = CORNER_COST - np.log(np.exp(gains - gains.max()).mean())  # and that of the choice
     return fitted(waves), fitted(np.append(waves, n + pairs[gains.argmax()]), cost)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import bdtrc
 
 from starsieve.arrays import Floats, Integers, Mask
 from starsieve.compiled import kernel
@@ -51,6 +50,8 @@ def find_exposures(points: pl.DataFrame, cell_width: float) -> pl.DataFrame:
 
 def _too_many(deviant: Integers, n: Integers, good_rate: float, bad_share: float) -> Mask:
     """Where the share is large, far above the field's usual one, and beyond chance."""
+    from scipy.special import bdtrc  # a fifth of a second, which every command would pay
+
     share = deviant / np.maximum(n, 1)
     is_calm = share <= np.quantile(share, 0.75, weights=n, method="inverted_cdf")
     usual = max(deviant[is_calm].sum() / n[is_calm].sum(), good_rate)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Mask
 from starsieve.features.registry import SEARCHED
 from starsieve.model.sieve import Sifting, Stage
 from starsieve.predictors import Predictor
@@ -15,6 +15,8 @@ from starsieve.predictors.novelty import NoveltyScale
 from starsieve.predictors.rows import is_number
 
 UNFAMILIAR = 0.5  # novelty above which a stage is not believed, however sure it is
+LOPSIDED = 2.5  # standard deviations by which faint outliers outnumber bright ones
+_STRAYS = "faint_outliers", "bright_outliers", "pooled_points"
 _SEARCHES = {"none": "no period", "screen": "a coarse search", "full": "a period"}
 
 
@@ -58,7 +60,15 @@ class VariabilityStage(Stage):
         if sifting.sets_aside:
             sifting.constant[stars] = (variability < self.varies_from) & ~sifting.given[stars]
             may_end = sifting.constant & (~sifting.must_search | (self.search == "full"))
-            sifting.waiting[stars] = ~(may_end[stars] & (variability < self.ends_below))
+            ends = may_end[stars] & (variability < self.ends_below)
+            sifting.waiting[stars] = ~ends | self._may_hide_eclipses(X)
+
+    def _may_hide_eclipses(self, X: Floats) -> Mask:
+        """Only the full search tells narrow eclipses from stray points that all lie too faint."""
+        if self.search == "full" or not set(_STRAYS) <= set(self.features):
+            return np.zeros(len(X), bool)
+        faint, bright, n_points = (X[:, self.features.index(name)] for name in _STRAYS)
+        return (faint - bright) * n_points > LOPSIDED * np.sqrt((faint + bright) * n_points)
 
     def check(self, n_features: int, n_classes: int) -> None:
         self.require(is_number(self.ends_below) and is_number(self.varies_from), "thresholds")

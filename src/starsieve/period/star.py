@@ -1,5 +1,6 @@
 """One star in detail, for plots and descriptions: its folded curve and its periodogram."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from starsieve.errors import StarsieveError
 from starsieve.period import harmonics
 from starsieve.period.candidates import points_of, pool_stars, propose, ranges_of
 from starsieve.period.folding import evaluate
+from starsieve.period.profiles import REACH, eclipse_profile
 from starsieve.period.series import Series, series_of
 from starsieve.period.settings import SearchSettings
 from starsieve.period.solutions import solve
@@ -25,7 +27,7 @@ PART_SPREAD = 0.3  # how far a band's waves and eclipses may be from one proport
 
 @dataclass(frozen=True, eq=False)
 class FoldedCurve:
-    """A star's fitted curve in each band: harmonics, plus up to two trapezoid eclipses.
+    """A star's fitted curve in each band: harmonics, plus up to two eclipses.
 
     Attributes
     ----------
@@ -94,18 +96,20 @@ def fit_fold(curves: LightCurves, star: int, period: float) -> FoldedCurve:
     series, waves, eclipses = series_of(pooled, 0), solved.harmonics[0], solved.eclipses[0]
     epoch = float(solved.epoch[0])
 
+    residuals = solved.residuals[: len(series.y)]
+    dips = [_eclipse(series.time, residuals, period, row) for row in eclipses]
+
     def parts(time: Floats) -> Floats:
-        pairs = (waves, eclipses[:0]), (waves[:0], eclipses[:1]), (waves[:0], eclipses[1:])
-        return np.stack([evaluate(time - series.start, 1 / period, *pair) for pair in pairs], 1)
+        since = time - series.start
+        wave = evaluate(since, 1 / period, waves, eclipses[:0])
+        return np.column_stack([wave, *(dip(since) for dip in dips)])
 
     cycle = parts(epoch + period * np.linspace(0, 1, N_PHASES + 1)) * series.scale
     table = np.empty((points.band.max() + 1, N_PHASES + 1))
+    noise = float(np.sqrt(series.weight @ residuals**2)) * series.scale
     for band in range(len(table)):
         own = points.band == band
         design = parts(points.time[own]) * series.scale
-        noise = (
-            float(np.sqrt(series.weight @ solved.residuals[: len(series.y)] ** 2)) * series.scale
-        )
         factors, mean = _fit_band(
             design, points.value[own], points.error[own], points.camera[own], noise
         )
@@ -117,6 +121,24 @@ def fit_fold(curves: LightCurves, star: int, period: float) -> FoldedCurve:
     return FoldedCurve(
         period, epoch, float(maximum), float(duration), table.min(1), table.max(1), table
     )
+
+
+def _eclipse(
+    time: Floats, residuals: Floats, period: float, row: Floats
+) -> Callable[[Floats], Floats]:
+    """One eclipse's depth against time: its own shape, or with few points the trapezoid `row`."""
+
+    def trapezoid(time: Floats) -> Floats:
+        return evaluate(time, 1 / period, np.zeros((0, 2)), row[None])
+
+    def distance(time: Floats) -> Floats:
+        return np.abs((time / period - row[0] + 0.5) % 1 - 0.5) / row[1]
+
+    if row[3] <= 0:
+        return trapezoid
+    noise = 1.48 * float(np.median(np.abs(residuals)))
+    profile = eclipse_profile(distance(time), residuals + trapezoid(time), noise)
+    return trapezoid if profile is None else lambda time: np.interp(distance(time), REACH, profile)
 
 
 def _fit_band(
