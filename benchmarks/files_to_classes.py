@@ -7,6 +7,7 @@ runs in a process of its own on one thread, with its model trained beforehand.
 import argparse
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from pathlib import Path
 
 from harness import SHARED, best_time, print_table, time_and_memory
 from peers import light_curve_features
+from reading import LAYOUTS, write_files
 
 os.environ["POLARS_MAX_THREADS"] = "1"
 
@@ -43,13 +45,8 @@ def prepare(work, n_files):
     from sklearn.ensemble import RandomForestClassifier
 
     from starsieve import read_curves
-    from starsieve.files.sources import walk
 
-    contents = [source.read() for source in walk(ARCHIVE) if "/I/" in source.name]
-    (work / "stars").mkdir()
-    for number in range(n_files):
-        (work / f"stars/{number:07d}.dat").write_bytes(contents[number % len(contents)])
-    os.sync()  # or the first run would share the machine with the writing
+    write_files(work / "stars", "bare numbers", n_files)
     curves = read_curves(ARCHIVE)
     labels = dict(pl.read_csv(ARCHIVE.with_name("ogle3.labels.csv"))["id", "label"].rows())
     X = light_curve_features([curves.curve(star) for star in range(len(curves))])
@@ -99,7 +96,7 @@ def stages(folder):
         with stage("features, model and novelty"):
             frame = model.classify(curves, "never", n_jobs=1)
         with stage("(of that, features)"):
-            features.extract(curves, "fast", n_jobs=1)
+            features.extract(curves, "sky-fast", n_jobs=1)
         with stage("write CSV"):
             csv_text(frame)
 
@@ -107,6 +104,7 @@ def stages(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=100_000)
+    parser.add_argument("--auto", action="store_true", help="also time --period auto")
     parser.add_argument("--glue", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.glue:
@@ -118,8 +116,12 @@ def main():
         classify(ARCHIVE, "auto", output)  # compiles
         peer = seconds(__file__, "--glue", stars, work / "forest.pickle", output)
         times = {"np.loadtxt + light-curve + forest": peer}
-        for period in ("never", "auto"):
+        for period in ("never", "auto") if options.auto else ("never",):
             times[f"starsieve, --period {period}"] = classify(stars, period, output)
+        for layout in list(LAYOUTS)[1:4]:
+            write_files(work / "other", layout, n)
+            times[f"--period never, {layout}"] = classify(work / "other", "never", output)
+            shutil.rmtree(work / "other")
         print_table(
             [f"{n:,} files", "seconds", "speed", "core-hours for a billion"],
             [

@@ -55,10 +55,12 @@ def write_files(folder, layout, n_files):
 
     sources = walk(SHARED / "data/curves/ogle3.tar.gz")
     texts = [source.read().decode() for source in sources if "/I/" in source.name]
+    stars = [[line.split() for line in text.splitlines()] for text in texts]
     folder.mkdir()
     for number in range(n_files):
-        rows = [line.split() for line in texts[number % len(texts)].splitlines()]
-        (folder / f"{number:07d}.dat").write_text(LAYOUTS[layout](number, rows))
+        text = LAYOUTS[layout](number, stars[number % len(stars)])
+        (folder / f"{number:07d}.dat").write_text(text)
+    os.sync()  # or the first run would share the machine with the writing
 
 
 def least_time(function, repeats=4):
