@@ -10,6 +10,7 @@ from starsieve.description.records import Description
 from starsieve.description.traits import Measure, Trait, bare, traits_of
 from starsieve.description.weighing import log_odds, weigh
 from starsieve.model import Model
+from starsieve.model.agreement import SECURE
 from starsieve.model.stages import ClassStage
 from starsieve.predictors import Predictor
 
@@ -20,6 +21,7 @@ LEAST_WEIGHT, LEAST_SHARE = 0.2, 0.2  # in log odds, and of the greatest weight
 TELLING = 0.25  # the share of other stars outside a range, for it to be worth quoting
 CONTENDER = 0.03  # a runner-up's probability
 DENSE_DAYS = 10.0
+FOLDED = ("periodic", "binary", "pulsating")
 
 
 class Group(NamedTuple):
@@ -85,7 +87,8 @@ class _Evidence:
         measured_at = self.values.get("best_period", self.values.get("period", np.nan))
         ratio = (star.period or np.nan) / measured_at
         is_folded = bool(np.isclose(ratio, [0.5, 1, 2], rtol=0.01).any())
-        self.traits = traits_of(names, is_folded, star.period is not None)
+        folds_well = star.period is not None or self.values.get("unexplained", 1) < 0.5
+        self.traits = traits_of(names, is_folded, folds_well)
         self.values |= _as_on_the_card(star, bool(np.isclose(ratio, 1, rtol=0.01)))
         is_irregular = star.period is None
         self.suits = {
@@ -156,6 +159,10 @@ class _Evidence:
 
     def _range(self, measure: Measure, group: Group) -> Floats:
         values = group.stars[:, self.columns[measure.feature]]
+        confidence = self.columns.get("best_period_confidence")
+        if measure.suits in FOLDED and confidence is not None:
+            # A training star that was folded on an alias says nothing of its class.
+            values = values[group.stars[:, confidence] >= SECURE]
         values = values[~np.isnan(values)]
         return np.percentile(values, TYPICAL) if len(values) >= LEAST_STARS else np.full(2, np.nan)
 

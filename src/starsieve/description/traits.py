@@ -96,7 +96,7 @@ TRAITS = (
             Measure("eclipse_width", "a minimum {} of the orbit wide at half depth", "%", "binary"),
             Measure("second_depth", "a second minimum {} as deep as the first", "%", "binary"),
             Measure("fourier_r21", "a Fourier ratio R21 of {}", "", "periodic"),
-            Measure("faint_fraction", "being faint for {} of the cycle", "%", "periodic"),
+            Measure("faint_fraction", "a faint phase of {} of the cycle", "%", "periodic"),
         ],
     ),
     Trait(
@@ -123,8 +123,8 @@ TRAITS = (
         "quantile|.*skewness|.*kurtosis|.*octile|bimodality|stetson"
         "|(bright|faint)_(fraction|outliers|pairs|nights)|worst_nights",
         [
-            Measure("faint_outliers", "having {} of its points in dips", "%", "", 0.03),
-            Measure("bright_outliers", "having {} of its points in peaks", "%", "", 0.03),
+            Measure("faint_outliers", "a share of {} of the points in dips", "%", "", 0.03),
+            Measure("bright_outliers", "a share of {} of the points in peaks", "%", "", 0.03),
             Measure("skewness", "a skewness of {} in magnitude"),
         ],
     ),
@@ -148,14 +148,14 @@ def bare(feature: str) -> str:
 
 
 def traits_of(
-    features: Sequence[str], is_folded: bool, has_period: bool
+    features: Sequence[str], is_folded: bool, folds_well: bool
 ) -> list[tuple[Trait, list[int]]]:
     """Each trait that these features show, with its columns.
 
     `is_folded` says that they were measured at the star's period, which then stands for its time
     scale. Otherwise the fold that they describe means little, and they count as one trait.
     """
-    name = "what the period search found" if has_period else "its lack of a steady period"
+    name = "what the period search found" if folds_well else "its lack of a steady period"
     search = _NAMED["how exactly it repeats"]._replace(name=name)
     traits: dict[str, tuple[Trait, list[int]]] = {}
     for column, feature in enumerate(features):
@@ -174,4 +174,4 @@ def _trait_of(feature: str) -> Trait:
         if re.match(trait.pattern, bare(feature)):
             return trait
     text = feature.replace("{", "{{").replace("}", "}}")
-    return Trait(f"its {feature}", measures=[Measure(feature, "having {} for " + text)])
+    return Trait(f"its {feature}", measures=[Measure(feature, "a value of {} for " + text)])
