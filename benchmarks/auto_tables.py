@@ -48,7 +48,9 @@ def contest(X, y, asked, jobs):
     start = time.perf_counter()
     auto.fit(X, y)
     seconds = time.perf_counter() - start
-    return [auto.predict(asked), *(peer.fit(X, y).predict(asked) for peer in peers)], seconds
+    classes, codes = np.unique(y, return_inverse=True)  # the forest cannot weigh a class named "1"
+    theirs = [classes[peer.fit(X, codes).predict(asked)] for peer in peers]
+    return [auto.predict(asked), *theirs], seconds
 
 
 def microarray(name, options):

@@ -60,6 +60,14 @@ def test_the_interval_of_balanced_accuracy_covers_the_true_value_95_times_in_100
     assert 0.93 < np.mean(covered) < 0.98
 
 
+def test_the_interval_of_balanced_accuracy_holds_near_perfection():
+    truth = np.repeat([0, 1], 15)
+    predicted = truth ^ np.isin(np.arange(30), [0, 15])
+    scored = Evaluation(["a", "b"], [""] * 30, truth, np.eye(2)[predicted], predicted)
+    pooled = binomtest(28, 30).proportion_ci(method="wilson")
+    assert scored.balanced_accuracy_interval[1] == pytest.approx(pooled.high)
+
+
 def test_repeats_do_not_narrow_the_intervals():
     once = simulate()
     again = np.tile(np.arange(90), 5)

@@ -40,10 +40,12 @@ def effective_trials(hits: Mask, groups: Integers | None, n_repeats: int = 1) ->
     return float(np.clip(share * (1 - share) / max(variance, 1e-300), least, n_rows))
 
 
-def interval_of_mean(shares: Floats, intervals: Floats) -> Floats:
-    """The interval of the mean of independent proportions, from the interval of each.
+def interval_of_mean(shares: Floats, trials: Floats) -> Floats:
+    """The interval of the mean of independent proportions.
 
-    Each side's distances add in quadrature, as in Newcombe's interval for a difference.
+    Each side's distances add in quadrature, as in Newcombe's interval for a difference. That is
+    too tight near 0 and 1, so it reaches at least as far as Wilson's for the mean itself.
     """
-    reach = np.sqrt(((intervals - shares[:, None]) ** 2).sum(axis=0)) / len(shares)
-    return shares.mean() + reach * [-1, 1]
+    reach = np.sqrt(((wilson(shares, trials) - shares[:, None]) ** 2).sum(axis=0)) / len(shares)
+    low, high = wilson(shares.mean(), len(shares) ** 2 / (1 / trials).sum())
+    return np.array([min(low, shares.mean() - reach[0]), max(high, shares.mean() + reach[1])])

@@ -183,12 +183,11 @@ class Evaluation:
     @property
     def balanced_accuracy_interval(self) -> Floats:
         present = self.support > 0
-        return interval_of_mean(self.sensitivity[present], self.sensitivity_interval[present])
+        return interval_of_mean(self.sensitivity[present], self._class_trials[present])
 
     @cached_property
     def sensitivity_interval(self) -> Floats:
-        trials = [self._trials(self.correct, self.truth == k) for k in range(len(self.classes))]
-        return wilson(self.sensitivity, np.array(trials))
+        return wilson(self.sensitivity, self._class_trials)
 
     @cached_property
     def specificity_interval(self) -> Floats:
@@ -264,6 +263,11 @@ class Evaluation:
             given = {"subtype_label": self.subtypes, "subtype": self.predicted_subtypes}
             columns |= {name: pl.Series(cells).replace("", None) for name, cells in given.items()}
         return pl.DataFrame(columns).fill_nan(None)
+
+    @cached_property
+    def _class_trials(self) -> Floats:
+        codes = range(len(self.classes))
+        return np.array([self._trials(self.correct, self.truth == k) for k in codes])
 
     def _trials(self, hits: Mask, rows: Mask) -> float:
         groups = None if self.groups is None else self.groups[rows]
