@@ -8,7 +8,7 @@ from curve_files import by_id, curve, long_table, rows, write, write_tar
 
 from starsieve import LightCurves, read_curves
 from starsieve.curves.io.formats import text
-from starsieve.curves.partition import pool
+from starsieve.curves.partition import pending
 from starsieve.survey import partitions
 
 N_STARS = 60
@@ -19,8 +19,8 @@ STARS = {f"{star:05d}": np.array(curve(star)).tolist() for star in range(N_STARS
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(pool, "_BIG_TABLE_ROWS", 10)
-    monkeypatch.setattr(pool, "_POINTS_AT_ONCE", 700)
+    monkeypatch.setattr(pending, "_BIG_TABLE_ROWS", 10)
+    monkeypatch.setattr(pending, "_POINTS_AT_ONCE", 700)
     monkeypatch.setattr(text, "BLOCK_BYTES", 15_000)
 
 
@@ -99,7 +99,7 @@ def test_a_fault_in_a_later_block_names_its_line(tmp_path):
 
 
 def test_a_star_past_the_limit_is_refused_and_the_others_go_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "MAX_POINTS", 100)
+    monkeypatch.setattr(pending, "MAX_POINTS", 100)
     first_three = pl.when(pl.col("id") < "00003").then(pl.lit("long")).otherwise("id")
     LONG.with_columns(id=first_three).write_parquet(tmp_path / "a.parquet")
     curves = read_curves(tmp_path)

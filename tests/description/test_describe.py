@@ -150,7 +150,7 @@ def test_the_reasons_follow_the_model_and_not_the_star():
     def first_reason(other_period, other_amplitude):
         pairs = [(2, 1)] * 20 + [(other_period, other_amplitude)] * 20
         curves = LightCurves.from_arrays([sine(p * random.uniform(0.9, 1.1), a) for p, a in pairs])
-        recipe = starsieve.Recipe(["best_period_amplitude", "best_period"], classifier="forest")
+        recipe = starsieve.Recipe(["range_90", "best_period"], classifier="forest")
         model = starsieve.train(curves, ["this"] * 20 + ["that"] * 20, recipe)
         (star,) = describe(LightCurves.from_arrays([sine(2, 1)]), model, period="always")
         assert star.class_ == "this"

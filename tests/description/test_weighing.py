@@ -42,7 +42,7 @@ def test_prototypes_are_the_training_rows_again():
 
 def test_every_feature_has_a_trait_and_every_measure_is_a_feature_of_its_trait():
     names = sorted(FEATURES)
-    for trait, _ in traits_of(names, is_folded=True, has_period=True):
+    for trait, _ in traits_of(names, is_folded=True, folds_well=True):
         assert trait in TRAITS
     for trait in TRAITS:
         for measure in trait.measures:

@@ -13,8 +13,8 @@ from starsieve.description import describe
 from starsieve.evaluation import Comparison, Evaluation
 from starsieve.evaluation.comparison import Cell
 from starsieve.evaluation.methods import Cut, every_method
+from starsieve.report.overview import Overview
 from starsieve.report.rank_charts import _cliques
-from starsieve.report.tally import Tally
 
 MARKUP = "<b>$\\x{</script>&amp;$"
 CLASSES = ["CEP", "RRLYR", MARKUP]
@@ -117,10 +117,12 @@ def test_a_field_of_constant_stars_does_not_swamp_its_variables(tmp_path, browse
 
 
 def test_a_catalogue_s_own_subtype_is_not_counted_as_the_model_s():
-    tally = Tally()
-    tally.add(results(1, 1).with_columns(starsieve_subtype=pl.lit("RRC"), subtype=pl.lit("theirs")))
-    assert tally.subtypes == {("RRLYR", "RRC"): 1}
-    assert tally.sample["subtype (metadata)"].to_list() == ["theirs"]
+    overview = Overview()
+    overview.add(
+        results(1, 1).with_columns(starsieve_subtype=pl.lit("RRC"), subtype=pl.lit("theirs"))
+    )
+    assert overview.subtypes == {("RRLYR", "RRC"): 1}
+    assert overview.sample["subtype (metadata)"].to_list() == ["theirs"]
 
 
 def test_the_describe_page_has_a_card_a_star_and_keeps_names_as_text(tmp_path, browse):
@@ -134,7 +136,7 @@ def test_the_describe_page_has_a_card_a_star_and_keeps_names_as_text(tmp_path, b
 
 @given(st.lists(st.integers(0, 6000), max_size=4))
 def test_the_tally_is_the_same_for_any_batches(cuts):
-    frame, whole, parts = results(0, 6000), Tally(), Tally()
+    frame, whole, parts = results(0, 6000), Overview(), Overview()
     whole.add(frame)
     edges = [0, *sorted(cuts), 6000]
     for start, stop in pairwise(edges):

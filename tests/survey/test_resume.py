@@ -69,9 +69,9 @@ def test_a_resumed_run_does_only_the_rest_and_equals_an_unbroken_one(interrupted
     output = (interrupted / "out.csv").read_text()
     assert not list(interrupted.glob(".*"))
     unbroken = run(whole, interrupted)
-    assert (output, resumed.tally) == ((interrupted / "out.csv").read_text(), unbroken.tally)
+    assert (output, resumed.summary) == ((interrupted / "out.csv").read_text(), unbroken.summary)
     assert "15" < min(rest.seen) <= "20"
-    assert (len(whole.seen), resumed.tally.n_unread) == (30, 1)
+    assert (len(whole.seen), resumed.summary.n_unread) == (30, 1)
 
 
 @pytest.mark.parametrize("sizes", [(100, 700), (700, 100), (10**6, 200), (350, 350)])
@@ -86,7 +86,7 @@ def test_other_partitions_keep_the_finished_stars_and_miss_none(tmp_path, sizes)
     for task in tasks[:2]:
         with pytest.raises(KeyboardInterrupt):
             run(task, tmp_path, resume=True)
-    assert run(tasks[2], tmp_path, resume=True).tally == unbroken.tally
+    assert run(tasks[2], tmp_path, resume=True).summary == unbroken.summary
     assert (tmp_path / "out.csv").read_text() == expected
     assert len(tasks[0].seen) >= 10
     assert len(tasks[2].seen) <= (20 if sizes[0] == 10**6 else 10)
@@ -157,7 +157,7 @@ def test_progress_of_another_version_or_damaged(interrupted):
     write(saved, "nonsense" * 500)
     with pytest.raises(StarsieveError, match="progress is damaged"):
         run(Count(), interrupted, resume=True)
-    assert run(Count(), interrupted).tally.totals["stars"] == 30
+    assert run(Count(), interrupted).summary.totals["stars"] == 30
 
 
 def test_two_runs_on_one_output_do_not_mix(interrupted):

@@ -54,7 +54,7 @@ def command(
         [output] if output else [],
     )
     streaming.write_results(run, "Measuring", output, resume)
-    n_stars, unusable = run.tally.totals["stars"], run.tally.statuses
+    n_stars, unusable = run.summary.totals["stars"], run.summary.statuses
     log.info("Measured %s of %s stars.", f"{n_stars - unusable.total():,}", f"{n_stars:,}")
     if unusable:
         log.warning("Rows without features: %s.", listed(unusable))

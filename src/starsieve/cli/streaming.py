@@ -62,7 +62,7 @@ def write_results(
         except KeyboardInterrupt:
             log.warning("Interrupted. To go on from here, repeat the command with --resume.")
             raise
-    run.tally.announce()
+    run.summary.announce()
 
 
 def finish(output: Path | None, run: Run | None) -> None:
@@ -70,5 +70,5 @@ def finish(output: Path | None, run: Run | None) -> None:
 
     if output is not None:
         log.info("Wrote %s.", output)
-    if run and run.tally.n_unread:
+    if run and run.summary.n_unread:
         raise Exit(1)

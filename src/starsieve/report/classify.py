@@ -12,8 +12,8 @@ from starsieve.description.periods import SIGNIFICANT
 from starsieve.errors import StarsieveError
 from starsieve.model.predictions import NOT_VARIABLE
 from starsieve.report import style
+from starsieve.report.overview import GALLERY, Overview
 from starsieve.report.page import write_page
-from starsieve.report.tally import GALLERY, Tally
 from starsieve.report.thumbnails import pick, thumbnails
 
 # Periods are sought mostly for doubtful stars, so the diagram would lack the typical ones.
@@ -31,65 +31,66 @@ class ClassifyReport:
     """
 
     def __init__(self) -> None:
-        self._tally = Tally()
+        self._overview = Overview()
 
     @property
     def n_stars(self) -> int:
         """How many stars have been added."""
-        return self._tally.n_stars
+        return self._overview.n_stars
 
     def add(self, results: pl.DataFrame) -> None:
         """Take in what `classify` gave for a batch."""
-        self._tally.add(results)
+        self._overview.add(results)
 
     def wanted_ids(self) -> list[str]:
         """The stars whose light curves the page needs: a few hundred at most."""
-        if not self._tally.n_stars:
+        if not self._overview.n_stars:
             return []
         return list(dict.fromkeys([*self._exhibits()["id"], *self._unsearched()["id"]]))
 
     def write(self, path: str | os.PathLike[str], curves: LightCurves | None = None) -> None:
         """Write the page. Without `curves` it shows no star."""
-        tally = self._tally
-        if not tally.n_stars:
+        overview = self._overview
+        if not overview.n_stars:
             raise StarsieveError(f"{path}: there are no results to report.")
         exhibits = self._exhibits()
         periods = dict(exhibits.drop_nulls("period").select("id", "period").rows())
         irregular = exhibits.filter(~_EXPECTS_PERIOD, pl.col("period").is_null())["id"]
         periods |= dict.fromkeys(irregular, math.nan)
         unsearched, searched = self._unsearched(), self._search(curves)
-        points = pl.concat([tally.periodic, searched], how="diagonal_relaxed")
+        points = pl.concat([overview.periodic, searched], how="diagonal_relaxed")
         points = points.filter(pl.col("period") > 0, pl.col("amplitude") > 0)
-        colours = style.colours(tally.classes)
-        sample = tally.sample.sort("class", -pl.col("probability"), "id", nulls_last=True)
-        table = pl.concat([sample, tally.constant], how="diagonal_relaxed")
+        colours = style.colours(overview.classes)
+        sample = overview.sample.sort("class", -pl.col("probability"), "id", nulls_last=True)
+        table = pl.concat([sample, overview.constant], how="diagonal_relaxed")
         write_page(
             "classify.html",
             path,
-            tally=tally,
+            overview=overview,
             noun="stars" if table["n_points"].count() else "rows",
             colours=colours,
             in_words=IN_WORDS,
-            n_constant=tally.reasons[NOT_VARIABLE],
+            n_constant=overview.reasons[NOT_VARIABLE],
             surest=self._surest(),
             plotted={name: colour for name, colour in colours.items() if name in points["class"]},
             diagram=_period_amplitude(points, colours) if len(points) else None,
             n_plotted=len(points),
             n_searched=len(searched),
-            sampled=len(tally.periodic) < tally.n_periods or len(unsearched) == MOST_EXTRA_SEARCHES,
+            sampled=len(overview.periodic) < overview.n_periods
+            or len(unsearched) == MOST_EXTRA_SEARCHES,
             thumbnails=thumbnails(curves, exhibits["id"].to_list(), periods),
             table=table.select(column for column in table if column.count()),
         )
 
     def _surest(self) -> pl.DataFrame:
-        return self._tally.surest.head(max(GALLERY, len(+self._tally.classes)))
+        return self._overview.surest.head(max(GALLERY, len(+self._overview.classes)))
 
     def _exhibits(self) -> pl.DataFrame:
-        return pl.concat([self._surest(), self._tally.doubtful, self._tally.novel])
+        return pl.concat([self._surest(), self._overview.doubtful, self._overview.novel])
 
     def _unsearched(self) -> pl.DataFrame:
         lacking = _EXPECTS_PERIOD & pl.col("period").is_null()
-        return self._tally.sample.filter(lacking).head(MOST_EXTRA_SEARCHES)
+        return self._overview.sample.filter(lacking).head(MOST_EXTRA_SEARCHES)
 
     def _search(self, curves: LightCurves | None) -> pl.DataFrame:
         """Class, period and amplitude of some stars that were classified without a period."""

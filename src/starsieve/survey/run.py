@@ -38,7 +38,7 @@ class Run:
     request: Request
     scheduler: str | None = None
     written: Sequence[Path] = ()
-    tally: ReadSummary = field(default_factory=ReadSummary)
+    summary: ReadSummary = field(default_factory=ReadSummary)
 
     def __post_init__(self) -> None:
         self._inventory = take_inventory(self.inputs, self.written)
@@ -48,11 +48,11 @@ class Run:
         with closing(Spill()) as held:
             schemas, places = [], []
             for result in self._results(Job(*pair) for pair in enumerate(self._plan())):
-                self.tally.add(result.summary)
+                self.summary.add(result.summary)
                 advance(len(result.frame))
                 places.append(held.add(result.frame))
                 schemas += [result.frame.schema] if result.frame.schema not in schemas else []
-            self.tally.check_usable()
+            self.summary.check_usable()
             schema = common_schema(schemas)
             yield from (conformed(held.get(place), schema) for place in places)
 
@@ -77,10 +77,10 @@ class Run:
                     progress.remove()
                 raise
             for summary in progress.summaries():
-                self.tally.add(summary)
-            if self.tally.is_useless:
+                self.summary.add(summary)
+            if self.summary.is_useless:
                 progress.remove()
-                self.tally.check_usable()
+                self.summary.check_usable()
             yield progress.frames()
             progress.remove()
 

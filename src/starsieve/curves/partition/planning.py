@@ -9,8 +9,8 @@ from starsieve.curves.io.formats import parquet, text
 from starsieve.curves.io.naming import is_side_file, origin_of
 from starsieve.curves.io.points import Points
 from starsieve.curves.io.reader import TextFile
+from starsieve.curves.partition.pending import PendingStars
 from starsieve.curves.partition.pieces import Item, Partition, read_items
-from starsieve.curves.partition.pool import Pool
 from starsieve.curves.partition.siblings import by_star
 from starsieve.curves.request import Request
 from starsieve.errors import StarsieveError, some_of
@@ -34,13 +34,13 @@ def plan(files: Iterable[File], request: Request, points: int = POINTS) -> Itera
     group: list[Item] = []
     skipped: list[str] = []
     size, is_first, last = 0, True, ""
-    with closing(Pool(request, points)) as pool:
+    with closing(PendingStars(request, points)) as pending:
         for source in by_star(files, (*request.bands, "I")[0]):
             if size >= points and origin_of(source.name)[1:3] != origin_of(last)[1:3]:
-                if own := _less_stated(group, pool, request):
+                if own := _less_stated(group, pending, request):
                     yield Partition(own, request)
                 group, size, is_first = [], 0, False
-            item, last = _item(source, request, pool, skipped), source.name
+            item, last = _item(source, request, pending, skipped), source.name
             if isinstance(item, TextFile):
                 width = min(max(len(item.layout.names), 3), _MOST_CELLS)
                 size += item.source.size // (_BYTES_A_CELL * width) + _POINTS_A_FILE_COSTS
@@ -49,13 +49,13 @@ def plan(files: Iterable[File], request: Request, points: int = POINTS) -> Itera
             group += [] if item is None else [item]
         if skipped:
             log.info("Skipped what is no light curve: %s.", some_of(skipped, 5))
-        if own := group if is_first and pool.is_empty else _less_stated(group, pool, request):
+        if own := group if is_first and pending.is_empty else _less_stated(group, pending, request):
             yield Partition(own, request)
-        yield from pool.partitions()
+        yield from pending.partitions()
 
 
-def _less_stated(group: list[Item], pool: Pool, request: Request) -> list[Item]:
-    """Move to the pool the items whose stars may have points elsewhere."""
+def _less_stated(group: list[Item], pending: PendingStars, request: Request) -> list[Item]:
+    """Move to `pending` the items whose stars may have points elsewhere."""
 
     def is_stated(item: Item) -> bool:
         if isinstance(item, TextFile):
@@ -64,14 +64,14 @@ def _less_stated(group: list[Item], pool: Pool, request: Request) -> list[Item]:
 
     marks = [bool(request.match or request.one_star) or is_stated(item) for item in group]
     if any(marks):
-        pool.add(read_items([i for i, mark in zip(group, marks, strict=True) if mark], request))
+        pending.add(read_items([i for i, mark in zip(group, marks, strict=True) if mark], request))
     return [item for item, mark in zip(group, marks, strict=True) if not mark]
 
 
 def _item(
-    source: Source, request: Request, pool: Pool, skipped: list[str]
+    source: Source, request: Request, pending: PendingStars, skipped: list[str]
 ) -> TextFile | Points | None:
-    """What a file adds to the group. None if it is skipped, or went to the pool."""
+    """What a file adds to the group. None if it is skipped, or went to `pending`."""
     head = b""
     try:
         is_held = source.data is not None and not source.data.startswith(COMPRESSED)
@@ -86,9 +86,9 @@ def _item(
         if is_side_file(source.name, b""):
             skipped.append(source.name)
             return None
-        if head.startswith(parquet.MAGIC) and pool.takes_in_place(source):
+        if head.startswith(parquet.MAGIC) and pending.takes_in_place(source):
             return None
-        return pool.unless_many(source.name, reader.read_blocks(source, request))
+        return pending.unless_many(source.name, reader.read_blocks(source, request))
     except NoScratchSpace:
         raise
     except StarsieveError as error:

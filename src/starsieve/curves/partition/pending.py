@@ -25,7 +25,7 @@ _POINTS_AT_ONCE = 500_000
 _BIG_TABLE_BYTES, _BIG_TABLE_ROWS = 1 << 18, 100_000
 
 
-class Pool:
+class PendingStars:
     """Takes in the whole input, then hands it out as whole stars in bounded partitions.
 
     Long stretches of a Parquet file that go to one partition are read from there. All other

@@ -21,7 +21,7 @@ NOT_SHOWN = ("false_alarm", "subtype_probability", "period_error", "joined")
 _LUCK = pl.col("id").hash()  # an order that looks random, and is the same for any batching
 
 
-class Tally:
+class Overview:
     """Exact counts, a sample with as even a share for each class as it can give, and extremes.
 
     Stars that do not vary are kept apart, in `constant`, or they would fill the sample.
