@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from starsieve.parallel import thread_imap, thread_map
+from starsieve.parallel import thread_imap, thread_map, unlocked_cached_property
 
 
 @pytest.mark.parametrize("mapping", [thread_map, thread_imap])
@@ -51,3 +51,17 @@ def test_ctrl_c_ends_a_wait_that_the_system_would_restart():
     signal.signal(signal.SIGUSR1, before)
     assert finished == []
     release.set()
+
+
+def test_two_threads_fill_the_caches_of_two_instances_at_once():
+    both_inside = threading.Barrier(2, timeout=30)
+
+    class Fold:
+        @unlocked_cached_property
+        def arrival(self):
+            return both_inside.wait()
+
+    folds = Fold(), Fold()
+    arrivals = thread_map(lambda fold: fold.arrival, folds, 2)
+    assert sorted(arrivals) == [0, 1]
+    assert [fold.arrival for fold in folds] == arrivals

@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,6 +19,15 @@ class _Thread(threading.local):
 
 class _Abandoned(BaseException):
     """Ends work whose result nobody awaits. No `except Exception` on the way may hold it up."""
+
+
+class unlocked_cached_property(cached_property[Result]):
+    """For long work. Python 3.11's own makes the threads of all instances wait for one lock."""
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 _default_jobs: int | None = None

@@ -1,7 +1,7 @@
 """The features of one batch, computed when they are asked for, and only for the stars asked."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import LightCurves
 from starsieve.features.pooling import pool
 from starsieve.features.registry import Group, Job, groups_of
+from starsieve.parallel import unlocked_cached_property
 from starsieve.period import SearchSettings
 
 SEARCH = SearchSettings(keep_trends=True)
@@ -47,7 +48,7 @@ class Measurements:
             return np.full(len(self.curves), np.nan)
         return self._values[group][0][:, source[0]].copy()
 
-    @cached_property
+    @unlocked_cached_property
     def _pooled(self) -> LightCurves:
         return pool(self.curves)
 

@@ -1,7 +1,7 @@
 """The work that `auto`'s candidates share on one set of rows: rankings, a forest, Gram matrices."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from starsieve.classifiers.encoding import compress_tails, standardise
 from starsieve.classifiers.forest import RandomForest
 from starsieve.classifiers.moments import class_moments
 from starsieve.classifiers.training import TrainingData
+from starsieve.parallel import unlocked_cached_property
 from starsieve.predictors import Predictor
 from starsieve.predictors.encoded import Encoding
 from starsieve.predictors.kernel import inner_products
@@ -72,15 +73,15 @@ class SharedWork:
             self._last_geometry = {(columns, scaling): geometry}
         return self._last_geometry[columns, scaling]
 
-    @cached_property
+    @unlocked_cached_property
     def forest(self) -> tuple[Classifier, Predictor]:
         return self.learn(RandomForest(TREES), self._sample)
 
-    @cached_property
+    @unlocked_cached_property
     def _sample(self) -> TrainingData:
         return self.data.subsample(SAMPLE_ROWS, self.seed)[0]
 
-    @cached_property
+    @unlocked_cached_property
     def _by_forest(self) -> Integers:
         """Trees find the columns that matter only together, which no test of one column can."""
         ranking = _best_first(self.forest[0].feature_importances_)
@@ -89,7 +90,7 @@ class SharedWork:
         second, _ = self.learn(RandomForest(TREES), self._sample.take_columns(ranking[:SHORTLIST]))
         return ranking[_best_first(second.feature_importances_)]
 
-    @cached_property
+    @unlocked_cached_property
     def _by_f_ratio(self) -> Integers:
         """Variance between classes over that within. A nominal column has its best level's."""
         data = self.data
