@@ -124,7 +124,7 @@ def test_period_error_covers_two_thirds(random):
         time = nights(random, 120, 300)
         stars.append(star(random, time, sawtooth(time + 9, period), 0.06))
     found = find_periods(LightCurves.concatenate(stars))
-    assert 0.58 < np.mean(np.abs(found.period - periods) < found.period_error) < 0.8
+    assert 0.6 < np.mean(np.abs(found.period - periods) < found.period_error) < 0.8
 
 
 def test_further_frequencies(random):

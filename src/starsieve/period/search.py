@@ -25,6 +25,7 @@ from starsieve.period.solutions import solve
 
 MOST_SIGNALS = 100
 FULL_CYCLE = 0.95  # of the span
+ERROR_MARGIN = 1.15  # in simulation, the fit's own error held the truth 64% of the time, not 68%
 
 
 def find_periods(
@@ -125,7 +126,7 @@ def _search(
     aliases = aliases_beyond(pooled, found.ranges, np.where(searched, solved.cycles / period, 0))
     columns = {
         "period": period,
-        "period_error": solved.frequency_error * period**2,
+        "period_error": ERROR_MARGIN * solved.frequency_error * period**2,
         "cycles": solved.cycles,
         "power": solved.power,
         "false_alarm": 10**solved.log_false_alarm,
