@@ -18,7 +18,10 @@ def held_out(shared, name, step=1):
 
 @pytest.mark.parametrize("name", ["catalina-field", "ztf-field"])
 def test_ordinary_stars_are_set_aside(shared, name):
-    assert (held_out(shared, name)["status"] == "not variable").mean() > 0.97
+    found = held_out(shared, name)
+    set_aside = found.filter(status="not variable")
+    assert len(set_aside) > 0.97 * len(found)
+    assert set_aside["false_alarm"].count() > set_aside["period"].count() == 0
 
 
 @pytest.mark.parametrize("name", ["catalina-north", "sdss-stripe82", "kepler", "ztf-supernovae"])

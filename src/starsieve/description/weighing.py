@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from starsieve.arrays import Floats
+from starsieve.parallel import thread_map
 
-N_WALKS = 60
+N_WALKS, N_BATCHES = 48, 2
 FLOOR = 1e-4  # added to probabilities, so that a forest's exact zeros have log odds
 
 
@@ -31,5 +32,6 @@ def weigh(
         trait_of[columns] = trait
     is_changed = turns[:, None, trait_of] < np.arange(len(traits) + 1)[:, None]
     rows = np.where(is_changed, star, starts[:, None])
-    steps = np.diff(score(rows.reshape(-1, len(star))).reshape(N_WALKS, -1))
+    scores = thread_map(score, list(rows.reshape(N_BATCHES, -1, len(star))))
+    steps = np.diff(np.reshape(scores, (N_WALKS, -1)))
     return np.take_along_axis(steps, turns, axis=1).mean(axis=0)

@@ -35,6 +35,9 @@ class AgreementStage(Stage):
 
     def answer(self, sifting: Sifting) -> None:
         found, measured = sifting.predictions, sifting.inputs.measurements
+        if sifting.period != "always":  # the best peak of noise is no period
+            for column in (found.period, found.period_error, found.amplitude):
+                column[sifting.constant] = np.nan
         stars = ~np.isnan(found.amplitude + found.probabilities[:, 0]) & ~sifting.constant
         if not (measured and stars.any()):
             return
