@@ -75,7 +75,7 @@ def test_a_cascade_survives_the_file_which_holds_no_pickle(saved):
 @pytest.mark.parametrize(
     ("entries", "message"),
     [
-        ({"format_version": 3}, "newer.*Upgrade"),
+        ({"format_version": 4}, "newer.*Upgrade"),
         ({"predictor": {"kind": "oracle", "fields": {}}}, "newer"),
         ({"classes": ["A", "B"]}, "damaged"),
         ({"subtypes": [["of no class", "x"]]}, "damaged"),

@@ -102,7 +102,7 @@ def command(
         streaming.write_results(run, "Classifying", output, resume, observe)
         if isinstance(learned := getattr(run.task, "field", None), Field):
             learned.announce()
-        summary.announce_classes("star", bool(task.model.cascade) and period != "never")
+        summary.announce_classes("star", task.model.searches_in_doubt and period != "never")
     if page and report:
         page.write(report, run.curves_of(page.wanted_ids()) if run else None)
         console.log.info("Wrote %s.", report)

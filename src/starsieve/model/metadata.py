@@ -10,7 +10,10 @@ from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
 
 # Outputs whose names a catalogue is likely to have. Its column keeps the name, and ours gives way.
-YIELDING = ("subtype", "subtype_probability", "variability", "period_error", "ra", "dec", "joined")
+YIELDING = (
+    *("subtype", "subtype_probability", "variability", "period_error", "ra", "dec", "joined"),
+    *("cautions", "transit_period", "transit_depth", "transit_snr", "n_flares", "curve_class"),
+)
 
 
 def known_periods(metadata: pl.DataFrame | None, ids: Sequence[str]) -> Floats | None:

@@ -59,6 +59,8 @@ class Model:
         For curves, each class stage's scale of novelty; for a table, its `TableProfile`.
     finds_noise : bool
         Whether stars get the status "not variable" without being asked.
+    uses_field : bool
+        Whether stars that were observed together judge each other without being asked.
     search : SearchSettings
         The period search that it was trained with.
     importances, recipe, summary, credits
@@ -88,6 +90,7 @@ class Model:
     subtypes: list[list[str]] = field(default_factory=list)
     # The stages, and the predictor that stands for them. Another predictor replaces them.
     _built_from: tuple[Sequence[Stage], Predictor | None] = ((), None)
+    uses_field: bool = False
 
     def __repr__(self) -> str:
         return f"<Model of {self.kind}: {', '.join(self.classes)}>"
@@ -130,9 +133,9 @@ class Model:
         if abstain is not None:
             found.least[:] = abstain
         frame = found.to_frame()
-        return pass_through(
-            frame if isinstance(data, Table) else with_positions(frame, data), metadata
-        )
+        if not isinstance(data, Table):
+            frame = with_positions(frame, data).hstack(found.findings())
+        return pass_through(frame, metadata)
 
     def class_weights(self, classes: str | Sequence[str] | None, shares: Shares) -> Floats | None:
         """What `classes` and `shares` multiply each class's probability by."""
@@ -211,6 +214,8 @@ class Model:
             contents["subtypes"] = self.subtypes
         if self.search != SearchSettings.released():
             contents["search"] = asdict(self.search)
+        if self.uses_field:
+            contents["uses_field"] = True
         return contents
 
     @classmethod
@@ -237,6 +242,12 @@ class Model:
         """The features that come from metadata."""
         given = self.recipe.get("metadata_features", ())
         return [name for name in self.feature_names if name in given]
+
+    @property
+    def searches_in_doubt(self) -> bool:
+        """Whether it has a class stage without a period, and then one with."""
+        classing = (stage for stage in self.sieve if isinstance(stage, ClassStage))
+        return {stage.uses_period for stage in classing} == {False, True}
 
     @cached_property
     def period_free_columns(self) -> list[int]:

@@ -40,6 +40,16 @@ class Predictions:
         self.allowed = np.ones(len(classes), bool)
         self.variability, self.novelty = np.full((2, n), np.nan)
         self.period, self.period_error, self.amplitude, self.false_alarm = np.full((4, n), np.nan)
+        self.transit_period, self.transit_depth, self.transit_snr = np.full((3, n), np.nan)
+        self.n_flares = np.full(n, np.nan)
+        self.cautions: dict[int, list[str]] = {}  # by the star's position
+        self.curve_codes: Integers | None = None  # `codes` before any evidence was weighed
+
+    def caution(self, stars: Mask | Integers, phrase: str) -> None:
+        """Add a short phrase, without semicolons, to the `cautions` of these stars."""
+        for star in np.arange(len(self.ids))[stars].tolist():
+            if phrase not in self.cautions.setdefault(star, []):
+                self.cautions[star].append(phrase)
 
     @property
     def codes(self) -> Integers:
@@ -103,3 +113,15 @@ class Predictions:
                 numbers("period_error", self.period_error),
             ]
         )
+
+    def findings(self) -> pl.DataFrame:
+        """The columns that stand beside a star's class, after those of its position."""
+        cautions = pl.repeat(None, len(self.ids), dtype=pl.String, eager=True).alias("cautions")
+        if stars := sorted(self.cautions):
+            cautions.scatter(stars, ["; ".join(self.cautions[star]) for star in stars])
+        numbers = "transit_period", "transit_depth", "transit_snr", "n_flares"
+        columns = [cautions, *(pl.Series(n, getattr(self, n), nan_to_null=True) for n in numbers)]
+        if self.curve_codes is not None:
+            codes = np.where(self.status == OK, self.curve_codes, -1)
+            columns.append(pl.Series("curve_class", [*self.classes, None]).gather(codes))
+        return pl.DataFrame(columns).cast({"n_flares": pl.Int64})

@@ -27,7 +27,7 @@ from starsieve.model.stages import ClassStage
 from starsieve.predictors.base import PlainData
 from starsieve.predictors.table_profile import TableProfile
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_UNPACKED_BYTES = 2 << 30
 MOST_MANIFEST_BYTES = 64 << 20
 MANIFEST = "manifest.json"
@@ -44,7 +44,7 @@ _PLAIN_FIELDS = {
 }
 FORMAT_1_KEYS = (*_PLAIN_FIELDS, "predictor", "costs", "familiarity")
 _PACKED_FIELDS = ("predictor", "costs", "familiarity", "sieve")
-_KEYS = (*FORMAT_1_KEYS, "sieve", "subtypes", "search")
+_KEYS = (*FORMAT_1_KEYS, "sieve", "subtypes", "search", "uses_field")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError),
     *(SyntaxError, tokenize.TokenError),  # from an array's header

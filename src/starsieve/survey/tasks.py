@@ -59,7 +59,7 @@ class Classify:
 
     @property
     def points(self) -> int:
-        if self.model.cascade is None or self.period == "never":
+        if not self.model.searches_in_doubt or self.period == "never":
             return CHEAP
         return COSTLY if self.period == "always" else MIXED
 
