@@ -1,6 +1,7 @@
 """What each `kind` in a model file stands for. A name here is part of the format, and stays."""
 
 from starsieve.model.agreement import AgreementStage
+from starsieve.model.finding import DetrendingStage
 from starsieve.model.noise_test import NoiseTest
 from starsieve.model.stages import ClassStage, VariabilityStage
 from starsieve.predictors.adapted import Adapted
@@ -26,6 +27,7 @@ from starsieve.predictors.table_profile import TableProfile
 from starsieve.predictors.tree import Tree
 
 KINDS: dict[str, type[PlainData]] = {
+    "detrending_stage": DetrendingStage,
     "variability_stage": VariabilityStage,
     "noise_test": NoiseTest,
     "class_stage": ClassStage,
