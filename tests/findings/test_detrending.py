@@ -30,7 +30,7 @@ def test_drift_goes_and_the_spots_stay(period):
 
 @pytest.mark.parametrize("gap", [0, 1.5, 20])
 def test_a_step_goes(gap):
-    time = TIME[(TIME < 30) | (TIME > 30 + gap)]
+    time = TIME[np.abs(TIME - 30) >= gap / 2]
     curves, removed = detrend(noisy(spots(3, time) + 0.05 * (time > 30), time))
     assert "steps" in removed[0]
     assert error_of(curves, spots(3)) < 1e-3
