@@ -57,7 +57,8 @@ def evidence_of(frame: pl.DataFrame) -> pl.DataFrame:
     >>> evidence_of(table).select("ra", "dec", "parallax", "bp_rp").rows()
     [(30.0, -0.5, 1.5, None)]
     """
-    return in_milliarcseconds(as_given(frame), frame.columns)
+    given = as_given(frame)
+    return scaled(given, parallax_factors(given, frame.columns))
 
 
 def as_given(frame: pl.DataFrame) -> pl.DataFrame:
@@ -95,10 +96,6 @@ def evidence_columns(columns: list[str]) -> dict[str, str | None]:
         columns = [name for name in columns if name != "gmag"]
     found = {name: find(columns, keys) for name, keys in KEYS.items()}
     return found | {name: name for name in MEASURED if name in columns}
-
-
-def in_milliarcseconds(evidence: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
-    return scaled(evidence, parallax_factors(evidence, columns))
 
 
 def scaled(evidence: pl.DataFrame, factors: tuple[float | None, float | None]) -> pl.DataFrame:

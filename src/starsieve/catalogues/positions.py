@@ -2,20 +2,21 @@
 
 import polars as pl
 
-from starsieve.catalogues.columns import find, nothing, numbers, where
+from starsieve.catalogues.columns import find, key_of, nothing, numbers, where
 from starsieve.files.cells import to_numbers
 
-# Right ascension and declination, the best pair first. VizieR's Gaia tables have `RAJ2000` for
-# the year 2000 beside `RA_ICRS` for Gaia's own.
+# Right ascension and declination, the best pair first.
 PAIRS = (
     ("ra rightascension", "dec de decl declination"),
-    ("raj2000 ra2000", "dej2000 decj2000 de2000 dec2000 decl2000"),
     ("raicrs", "deicrs decicrs"),
+    ("raj2000 ra2000", "dej2000 decj2000 de2000 dec2000 decl2000"),
     ("radeg ramean meanra coordra", "dedeg decdeg decmean meandec coorddec"),
-    ("alphaj2000 alpha", "deltaj2000 delta"),
+    ("alphaj2000", "deltaj2000"),
     ("rahms rahour rahours", "dedms decdms dec de"),
 )
 BOTH = "coords coordinates coord radec j20000 j2000"  # one column, as in VSX and the GCVS
+MOTION = ("pmra pmracosdec", "pmdec pmde", "refepoch epoch eppos")
+GAIA_COLUMNS, GAIA_EPOCH = "sourceid source dr3name photgmeanmag", 2016.0
 _PARTS = r"^(?<sign>[+-]?)\s*(?<whole>\d+) (?<minutes>\d+\.?\d*)(?: (?<seconds>\d+\.?\d*))?$"
 
 
@@ -40,6 +41,21 @@ def positions_of(frame: pl.DataFrame) -> pl.DataFrame:
     ra, dec = numbers(angles, "ra", -180.001, 360.001), numbers(angles, "dec", -90.001, 90.001)
     is_given = (ra.abs() + dec.abs()) > 0
     return pl.DataFrame({"ra": where(is_given, ra % 360), "dec": where(is_given, dec)})
+
+
+def motions_of(frame: pl.DataFrame) -> pl.DataFrame:
+    """`pm_ra` and `pm_dec` in milliarcseconds a year, 0 unless `epoch`, a year, is known too."""
+    pm_ra, pm_dec, given = (find(frame.columns, keys) for keys in MOTION)
+    epoch, ra = numbers(frame, given, 1800, 2200), position_columns(frame.columns)[0]
+    if ra.startswith("_"):  # VizieR has moved these itself
+        epoch = nothing(len(frame)).fill_null(2000)
+    elif "2000" in key_of(ra):
+        epoch = epoch.fill_null(2000)
+    elif find(frame.columns, GAIA_COLUMNS):
+        epoch = epoch.fill_null(GAIA_EPOCH)
+    moves = (where(epoch > 0, numbers(frame, name, -11_000, 11_000)) for name in (pm_ra, pm_dec))
+    motions = pl.DataFrame(dict(zip(("pm_ra", "pm_dec"), moves, strict=True))).fill_null(0)
+    return motions.with_columns(epoch=epoch.fill_null(2000))
 
 
 def _two_columns(frame: pl.DataFrame, names: list[str]) -> list[pl.Series]:

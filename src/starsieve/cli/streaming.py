@@ -41,13 +41,19 @@ def write_results(
     observe: Callable[[pl.DataFrame], object] = len,
 ) -> None:
     """Do the run and write or print its rows, which `observe` sees on their way."""
+    from starsieve.catalogues.crossmatch import warn_of_strangers
     from starsieve.cli.console import log, progress
     from starsieve.cli.output import show, with_flags_in_status
 
     def observed(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        unmatched, ids = getattr(run.task, "metadata", None), []
         for frame in map(with_flags_in_status, frames):
+            ids = ids or frame["id"].head(3).to_list()
+            if unmatched is not None and unmatched["id"].is_in(frame["id"].implode()).any():
+                unmatched = None
             observe(frame)
             yield frame
+        warn_of_strangers(unmatched, ids)
 
     def streamed() -> Iterator[pl.DataFrame]:
         with progress(doing) as advance:  # ends before a terminal gets its table
@@ -70,5 +76,6 @@ def finish(output: Path | None, run: Run | None) -> None:
 
     if output is not None:
         log.info("Wrote %s.", output)
-    if run and run.summary.n_unread:
+    sources = getattr(run and run.task, "crossmatch", None)
+    if run and (run.summary.n_unread or (sources and sources.unanswered)):
         raise Exit(1)

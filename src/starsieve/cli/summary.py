@@ -4,6 +4,7 @@ from collections import Counter
 
 import polars as pl
 
+from starsieve.catalogues.known import in_words, tally
 from starsieve.cli.console import log
 from starsieve.curves import OK, listed
 
@@ -14,6 +15,7 @@ class Summary:
     def __init__(self) -> None:
         self.classes: Counter[str] = Counter()
         self.statuses: Counter[str] = Counter()
+        self.known: Counter[str] = Counter()
         self.n_rows = self.n_periods = 0
 
     def add(self, frame: pl.DataFrame) -> None:
@@ -23,6 +25,7 @@ class Summary:
         self.statuses.update(kinds.to_list())
         if "class" in frame.columns:
             self.classes.update(dict(frame["class"].drop_nulls().value_counts().rows()))
+            self.known.update(tally(frame))
 
     def announce_classes(self, noun: str, with_periods: bool) -> None:
         counts = f": {listed(self.classes)}" if self.classes else ""
@@ -31,6 +34,8 @@ class Summary:
             log.info("No class: %s.", listed(self.statuses))
         if with_periods:
             log.info("Used a period for %s.", self._share(self.n_periods, noun))
+        if self.known:
+            log.info("%s", in_words(self.known))
 
     def announce_periods(self) -> None:
         log.info("Found a period for %s.", self._share(self.n_periods, "star"))

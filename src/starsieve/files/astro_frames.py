@@ -93,6 +93,11 @@ def astropy_frame(data: bytes, name: str) -> pl.DataFrame:
         table = read_astropy(data)[0]
     except StarsieveError as error:
         raise StarsieveError(f"{name}: {error}") from error
+    return frame_of(table)
+
+
+def frame_of(table: Any) -> pl.DataFrame:
+    """An Astropy table's columns of single values."""
     columns = []
     for title, column in table.columns.items():
         values = np.ma.getdata(column.value)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Array
+from starsieve.catalogues.crossmatch import RADIUS, warn_of_strangers
 from starsieve.curves import LightCurves, is_table, read_curves
 from starsieve.errors import StarsieveError
 from starsieve.field import Field
@@ -34,6 +35,9 @@ def classify(
     classes: str | Sequence[str] | None = None,
     shares: Shares = None,
     field: Field | bool | None = None,
+    crossmatch: Any = None,
+    radius: float = RADIUS,
+    curve_only: bool = False,
 ) -> pl.DataFrame:
     """Give each star, or each row of a table, a class.
 
@@ -59,6 +63,13 @@ def classify(
         How common each class is. By default all are equally so.
     field : bool or Field, optional
         Whether the stars were observed together, so that they can judge each other.
+    crossmatch : path, table, "gaia", "vsx" or a list of them, optional
+        Catalogues to join by position, for colours, parallaxes and the `known_` columns. "gaia"
+        and "vsx" send the variables' positions to the CDS.
+    radius : float
+        How many arcseconds from a star its row in a catalogue may lie.
+    curve_only : bool
+        Let no colour, parallax or brightness weigh in.
 
     Returns
     -------
@@ -77,7 +88,11 @@ def classify(
     """
     model = model if isinstance(model, Model) else load_model(model)
     more: dict[str, Any] = {"classes": classes, "shares": shares, "field": field}
-    return model.classify(read_for(data, model), period, abstain, metadata, noise, n_jobs, **more)
+    more |= {"crossmatch": crossmatch, "radius": radius, "curve_only": curve_only}
+    data = read_for(data, model)
+    results = model.classify(data, period, abstain, metadata, noise, n_jobs, **more)
+    warn_of_strangers(metadata, data.ids)
+    return results
 
 
 def read_for(data: Any, model: Model) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats
+from starsieve.catalogues.known import KNOWN
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
 
@@ -13,6 +14,7 @@ from starsieve.errors import StarsieveError, some_of
 YIELDING = (
     *("subtype", "subtype_probability", "variability", "period_error", "ra", "dec", "joined"),
     *("cautions", "transit_period", "transit_depth", "transit_snr", "n_flares", "curve_class"),
+    *KNOWN,
 )
 
 

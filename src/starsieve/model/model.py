@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Mask
+from starsieve.catalogues.crossmatch import RADIUS, Crossmatch
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.features.canonical import canonical
@@ -124,12 +125,20 @@ class Model:
         classes: str | Sequence[str] | None = None,
         shares: Shares = None,
         field: Field | bool | None = None,
+        crossmatch: Any = None,
+        radius: float = RADIUS,
+        curve_only: bool = False,
     ) -> pl.DataFrame:
         """A row for every star or row of `data`. `starsieve.classify` describes the arguments."""
         if abstain is not None and not 0 <= abstain <= 1:
             raise StarsieveError(f"`abstain=` takes a probability from 0 to 1, not {abstain:g}.")
         weights = self.class_weights(classes, shares)
-        found = self.sift(data, period, metadata, noise, n_jobs, weights, field).predictions
+        more: dict[str, Any] = {
+            "crossmatch": crossmatch,
+            "radius": radius,
+            "curve_only": curve_only,
+        }
+        found = self.sift(data, period, metadata, noise, n_jobs, weights, field, **more).predictions
         if abstain is not None:
             found.least[:] = abstain
         frame = found.to_frame()
@@ -152,10 +161,16 @@ class Model:
         n_jobs: int | None = None,
         weights: Floats | None = None,
         field: Field | bool | None = None,
+        *,
+        crossmatch: Any = None,
+        radius: float = RADIUS,
+        curve_only: bool = False,
     ) -> Sifting:
         """Like `classify`, but returns the answers as arrays, with the features behind them."""
         sets_aside = self.finds_noise if noise is None else noise
         if isinstance(data, Table):
+            if Crossmatch.of(crossmatch).sources:
+                raise StarsieveError("`crossmatch=` is for light curves. Leave it out.")
             return self._sift_table(data, period, sets_aside=sets_aside, weights=weights)
         if not isinstance(data, LightCurves):
             raise StarsieveError(
@@ -171,10 +186,20 @@ class Model:
             status = np.where(curves.all_bands.usable, OK, np.array(status, object)).tolist()
         found = Predictions(curves.ids, status, self.classes, self.subtypes, self.costs)
         found.n_points = curves.n_points
+
+        def variables(stars: LightCurves) -> Mask:
+            alone = self.sift(
+                stars, period, metadata, noise, n_jobs, weights, field, curve_only=True
+            )
+            return alone.predictions.status == OK
+
+        sources = Crossmatch.of(crossmatch, radius, metadata)
+        found.add_matches(sources.prepare(lambda look: [look(data)], variables).match(data))
         periods, given = known_periods(metadata, curves.ids), self.metadata_features
         measurements = Measurements(canonical(curves), periods, self.search, n_jobs)
         inputs = Inputs(given, numbers(metadata, given, curves.ids), measurements)
         sifting = Sifting(inputs, found, period, sets_aside, weights)
+        sifting.evidence = None if curve_only else found.evidence
         if field:
             sifting.odds = np.where(field.excess(curves) < STANDS_OUT, ORDINARY_ODDS, 1.0)
         sifting.run(self.sieve)

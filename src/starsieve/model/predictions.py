@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats, Integers, Mask
+from starsieve.catalogues.crossmatch import Matches
 from starsieve.curves import OK
 from starsieve.predictors.decision import decide
 
@@ -44,6 +45,13 @@ class Predictions:
         self.n_flares = np.full(n, np.nan)
         self.cautions: dict[int, list[str]] = {}  # by the star's position
         self.curve_codes: Integers | None = None  # `codes` before any evidence was weighed
+        self.evidence: pl.DataFrame | None = None
+        self.known: pl.DataFrame | None = None  # the `known_` columns
+
+    def add_matches(self, matches: Matches) -> None:
+        self.evidence, self.known, cautions = matches
+        for phrase, stars in cautions.items():
+            self.caution(stars, phrase)
 
     def caution(self, stars: Mask | Integers, phrase: str) -> None:
         """Add a short phrase, without semicolons, to the `cautions` of these stars."""
@@ -124,4 +132,5 @@ class Predictions:
         if self.curve_codes is not None:
             codes = np.where(self.status == OK, self.curve_codes, -1)
             columns.append(pl.Series("curve_class", [*self.classes, None]).gather(codes))
+        columns += [] if self.known is None else self.known.get_columns()
         return pl.DataFrame(columns).cast({"n_flares": pl.Int64})

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from starsieve.arrays import Floats, Mask, Matrix
 from starsieve.curves import OK
@@ -62,6 +63,8 @@ class Sifting:
         What each class's probability is multiplied by.
     odds : ndarray
         What each star's odds of varying are multiplied by.
+    evidence : polars.DataFrame or None
+        A row a star, as `evidence_of` gives it. None where only the curve may count.
     """
 
     def __init__(
@@ -80,6 +83,7 @@ class Sifting:
         self.waiting: Mask = predictions.status == OK
         self.constant, self.given, self.searched = np.zeros((3, len(self.waiting)), bool)
         self.odds = np.ones(len(self.waiting))
+        self.evidence: pl.DataFrame | None = None
         if inputs.measurements:
             self.given = ~np.isnan(inputs.measurements.given_periods)
             predictions.period = inputs.measurements.given_periods.copy()

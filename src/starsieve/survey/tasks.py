@@ -2,21 +2,24 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
 import polars as pl
 
-from starsieve.curves import LightCurves
+from starsieve.arrays import Mask
+from starsieve.catalogues.crossmatch import RADIUS, Crossmatch
+from starsieve.curves import OK, LightCurves
 from starsieve.features import extract_frame
 from starsieve.features.registry import SEARCHED
 from starsieve.features.sets import names_in
 from starsieve.field import Field, looks_like_a_field
-from starsieve.field.field import Pass
 from starsieve.model import Model
 from starsieve.model.metadata import known_periods, pass_through, with_positions
 from starsieve.model.predictions import NOT_VARIABLE
 from starsieve.model.shares import Shares, read_shares
+from starsieve.model.sieve import Sifting
 from starsieve.model.storage import as_bytes
 from starsieve.period import find_periods
 from starsieve.tables import Table
@@ -48,14 +51,35 @@ class Classify:
     classes: str | None = None
     shares: Shares = None
     field: Field | bool = False
+    crossmatch: Any = None  # as for `starsieve.classify`; it becomes a Crossmatch
+    radius: float = RADIUS
+    curve_only: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(
+            self, "crossmatch", Crossmatch.of(self.crossmatch, self.radius, self.metadata)
+        )
 
     def check(self) -> None:
         """Refuse a wrong option now, and not after the input has been read."""
         self.model.class_weights(self.classes, self.shares)
 
-    def prepare(self, each_batch: Pass) -> Self:
-        """Learn the field, which takes passes of its own over the input."""
-        return replace(self, field=Field.from_passes(each_batch)) if self.field is True else self
+    def prepare(self, each_batch: Callable[..., Any]) -> Self:
+        """Learn the field and read the catalogues, which takes passes of their own."""
+        task = replace(self, field=Field.from_passes(each_batch)) if self.field is True else self
+        alone = replace(task, crossmatch=Crossmatch(), curve_only=True)
+        return replace(task, crossmatch=self.crossmatch.prepare(each_batch, alone.variables))
+
+    def sift(self, curves: LightCurves, n_jobs: int | None = None) -> Sifting:
+        """The answers as arrays, with the features, periods and evidence behind them."""
+        weights = self.model.class_weights(self.classes, self.shares)
+        options = self.period, self.metadata, self.noise, n_jobs, weights, self.field
+        return self.model.sift(
+            curves, *options, crossmatch=self.crossmatch, curve_only=self.curve_only
+        )
+
+    def variables(self, curves: LightCurves) -> Mask:
+        return self.sift(curves).predictions.status == OK
 
     @property
     def points(self) -> int:
@@ -74,11 +98,14 @@ class Classify:
             "--classes": self.classes,
             "--shares": None if self.shares is None else read_shares(self.shares),
             "--field": bool(self.field),
+            "--curve-only": self.curve_only,
+            **self.crossmatch.settings(),
         }
 
     def __call__(self, curves: LightCurves | Table, n_jobs: int | None) -> pl.DataFrame:
         options = self.period, self.abstain, self.metadata, self.noise
         more: dict[str, Any] = {"classes": self.classes, "shares": self.shares, "field": self.field}
+        more |= {"crossmatch": self.crossmatch, "curve_only": self.curve_only}
         frame = self.model.classify(curves, *options, n_jobs=n_jobs, **more)
         n_constant, n_classed = (frame["status"] == NOT_VARIABLE).sum(), frame["class"].count()
         may_be_a_field = not self.field and 2 * n_constant > n_classed
