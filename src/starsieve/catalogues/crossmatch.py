@@ -120,7 +120,7 @@ class Crossmatch:
         )
 
     def match(self, stars: LightCurves | pl.DataFrame) -> Matches:
-        """For light curves, or for a frame of `id` and optionally `ra` and `dec`."""
+        """For light curves, or for the rows that `classify` gave for them."""
         assert self.catalogues is not None, "call `prepare` first"
         own = self._own(stars)
         evidence, known = own.select(EVIDENCE), None
@@ -193,14 +193,19 @@ def _digest(source: Any) -> str:
 def _whereabouts(stars: LightCurves | pl.DataFrame, dated: bool) -> pl.DataFrame:
     columns: dict[str, Any] = dict.fromkeys(("ra", "dec", "year"), np.full(len(stars), np.nan))
     if isinstance(stars, pl.DataFrame):
-        columns |= {name: stars[name] for name in ("id", "ra", "dec") if name in stars.columns}
+        for name in ("ra", "dec"):  # ours may have given way to the metadata's
+            ours = stars.get_column(
+                f"starsieve_{name}", default=stars.get_column(name, default=None)
+            )
+            columns[name] = columns[name] if ours is None else ours
+        columns["id"] = stars["id"]
     else:
         columns |= {"id": pl.Series(stars.ids, dtype=pl.String), "ra": stars.ra, "dec": stars.dec}
         if dated and len(stars.time):
             middle = ((stars.offsets[:-1] + stars.offsets[1:]) // 2).clip(max=len(stars.time) - 1)
             dates = np.where(stars.n_points > 0, stars.time[middle] + stars.time_zero, np.nan)
             columns["year"] = 2000 + (dates - 2_451_545) / 365.25
-    frame = pl.DataFrame(columns).cast({"ra": pl.Float64, "dec": pl.Float64})
+    frame = pl.DataFrame(columns).cast({"ra": pl.Float64, "dec": pl.Float64}, strict=False)
     is_placed = pl.col("ra").is_finite() & pl.col("dec").is_finite()
     return frame.with_columns(pl.when(is_placed).then(pl.col("ra", "dec"))).fill_nan(None)
 

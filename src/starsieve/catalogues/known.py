@@ -93,14 +93,15 @@ def classes_of(known_type: str) -> frozenset[str]:
     return frozenset(found)
 
 
+def rules_out(known_type: str | None, name: str | None) -> bool:
+    """Whether `name` is a class of the bundled model that does not fit this type."""
+    fitting = classes_of(known_type or "")
+    return name in _DESIGNATIONS and bool(fitting) and name not in fitting
+
+
 def disagrees(results: pl.DataFrame) -> pl.Series:
-    """Which stars have a class of the bundled model that their `known_type` rules out."""
-    pairs = zip(results["class"], results["known_type"].fill_null(""), strict=True)
-    ruled_out = [
-        name in _DESIGNATIONS and bool(fitting := classes_of(kind)) and name not in fitting
-        for name, kind in pairs
-    ]
-    return pl.Series(ruled_out, dtype=pl.Boolean)
+    """Which stars have a class that their `known_type` rules out."""
+    return pl.Series(map(rules_out, results["known_type"], results["class"]), dtype=pl.Boolean)
 
 
 def tally(results: pl.DataFrame) -> Counter[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from starsieve.cli import options, streaming
 from starsieve.cli.classifying import Classifying, takes_classifying
@@ -43,6 +43,7 @@ def command(
             f"{classifying.model}: was trained on a table, and cannot take light curves."
         )
     summary, page = Summary(), None
+    run: Any = None
     if report:
         from starsieve.report import ClassifyReport
 
@@ -51,9 +52,8 @@ def command(
     def observe(frame: pl.DataFrame) -> None:
         summary.add(frame)
         if page:
-            page.add(frame)
+            page.add(frame, run and run.task.crossmatch.match(frame).evidence)
 
-    run = None
     if "table" in (as_, task.model.kind):
         if scheduler or resume or task.field:
             raise StarsieveError(

@@ -2,13 +2,19 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from starsieve.cli import options
 
+if TYPE_CHECKING:
+    import polars as pl
+
+    from starsieve.curves import LightCurves
+
 CONSTANT_STARS, STARS_A_CLASS = 640, 10
+PERIODIC = ("ACEP", "CEP", "DSCT", "ECL", "RRLYR", "T2CEP")
 
 
 def command(
@@ -23,20 +29,20 @@ def command(
 
     console.start(jobs)
 
-    import polars as pl
-
     from starsieve.cli.output import show
     from starsieve.curves import read_curves
     from starsieve.model import classify
 
     truth = _write_stars(folder, seed)
-    curves, labels = (shlex.quote(str(folder / name)) for name in ("curves", "labels.csv"))
+    names = "curves", "labels.csv", "positions.csv", "catalogue.csv"
+    curves, labels, positions, catalogue = (shlex.quote(str(folder / name)) for name in names)
     console.log.info(
         "Wrote %d simulated stars to %s. They are not observations.", len(truth), curves
     )
     with console.progress("Classifying"):
-        results = classify(read_curves([str(folder / "curves" / f"{star}.dat") for star in truth]))
-    results = results.with_columns(simulated_as=pl.col("id").replace_strict(truth))
+        stars = read_curves([str(folder / "curves" / f"{star}.dat") for star in truth["id"]])
+        results = classify(stars).with_columns(simulated_as=truth["label"])
+        _write_catalogue(folder, truth, stars, seed)
     shown = results.group_by("simulated_as", maintain_order=True).head(1)
     columns = "id", "simulated_as", "class", "subtype", "probability", "period", "status"
     show(shown.select(columns), None)
@@ -48,6 +54,8 @@ def command(
         f"{len(results) - CONSTANT_STARS} variables got the class that they were simulated as. "
         "Real stars are harder.\n\nNext:\n"
         f"  starsieve classify {curves} -o classes.csv --report classes.html\n"
+        f"  starsieve catalogue {curves} --metadata {positions} --crossmatch {catalogue} "
+        "-o variables.mrt\n"
         f"  starsieve plot {curves} --id SIM-RRLYR-01 -o star.png\n"
         f"  starsieve evaluate {curves} --labels {labels} --classifier forest\n"
         "  starsieve classify YOUR_FOLDER",
@@ -55,8 +63,8 @@ def command(
     )
 
 
-def _write_stars(folder: Path, seed: int) -> dict[str, str]:
-    """Write the curves, and the variables' labels.csv. Return each star's class."""
+def _write_stars(folder: Path, seed: int) -> "pl.DataFrame":
+    """Write the curves, and the variables' labels.csv. Return every star's labels."""
     from collections import Counter
 
     import numpy as np
@@ -76,4 +84,22 @@ def _write_stars(folder: Path, seed: int) -> dict[str, str]:
             np.savetxt(file, points, "%.5f")
     labels = pl.DataFrame(rows, dict.fromkeys(("id", "label", "subtype"), pl.String), orient="row")
     write_frame(labels.filter(pl.col("label") != CONSTANT), folder / "labels.csv")
-    return {star: label for star, label, _ in rows}
+    return labels
+
+
+def _write_catalogue(folder: Path, truth: "pl.DataFrame", curves: "LightCurves", seed: int) -> None:
+    """Write positions.csv and catalogue.csv, whose periods are measured, as a real one's are."""
+    import numpy as np
+    import polars as pl
+
+    from starsieve.files.frames import write_frame
+    from starsieve.period import find_periods
+    from starsieve.simulation.catalogue import simulate_catalogue
+
+    periodic, periods = truth["label"].is_in(PERIODIC).to_numpy(), np.full(len(truth), np.nan)
+    periods[periodic] = find_periods(curves.take(periodic)).period
+    magnitudes = [np.median(curves.curve(star)[1]) for star in range(len(curves))]
+    stars = truth.with_columns(magnitude=pl.Series(magnitudes), period=periods).fill_nan(None)
+    positions, catalogue = simulate_catalogue(stars, np.random.default_rng(seed))
+    write_frame(positions, folder / "positions.csv")
+    write_frame(catalogue, folder / "catalogue.csv")

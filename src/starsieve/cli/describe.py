@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from starsieve.cli import answers, options
+from starsieve.cli import answers, classifying, options
 from starsieve.errors import StarsieveError, some_of
 
 if TYPE_CHECKING:
@@ -35,6 +35,9 @@ def command(
     classes: answers.Classes = None,
     shares: answers.Shares = None,
     metadata: options.Metadata = None,
+    crossmatch: classifying.Crossmatch = None,
+    radius: classifying.Radius = 2.0,
+    curve_only: classifying.CurveOnly = False,
     band: options.Band = None,
     columns: options.Columns = None,
     match: Annotated[
@@ -68,7 +71,15 @@ def command(
         0 if one_star else match,
     )
     stars = describe(
-        curves, classifier, period=period, metadata=known, classes=classes, shares=shares
+        curves,
+        classifier,
+        period=period,
+        metadata=known,
+        classes=classes,
+        shares=shares,
+        crossmatch=crossmatch,
+        radius=radius,
+        curve_only=curve_only,
     )
     for star in stars:
         star.status, star.reasons = with_flags(star.status), list(map(with_flags, star.reasons))

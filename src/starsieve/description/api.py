@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from starsieve.catalogues.crossmatch import RADIUS, warn_of_strangers
 from starsieve.curves import LightCurves, read_curves
 from starsieve.description.cautions import cautions
 from starsieve.description.decisions import explain
@@ -30,6 +31,9 @@ def describe(
     metadata: pl.DataFrame | None = None,
     classes: str | Sequence[str] | None = None,
     shares: Shares = None,
+    crossmatch: Any = None,
+    radius: float = RADIUS,
+    curve_only: bool = False,
 ) -> list[Description]:
     """Give each star's class, ephemeris and range in every band, with the reasons.
 
@@ -43,7 +47,7 @@ def describe(
         "always" folds even a star that does not vary, or whose class has no period.
     metadata : polars.DataFrame, optional
         Has an `id` column. A `period` in days replaces the search.
-    classes, shares : optional
+    classes, shares, crossmatch, radius, curve_only : optional
         As for `starsieve.classify`.
 
     Returns
@@ -70,14 +74,27 @@ def describe(
             f"{len(curves):,} stars are too many to describe. Classify them, and take up to "
             f"{MOST_STARS:,} of interest."
         )
-    sifting = model.sift(curves, period, metadata, weights=model.class_weights(classes, shares))
+    more: dict[str, Any] = {"crossmatch": crossmatch, "radius": radius, "curve_only": curve_only}
+    weights = model.class_weights(classes, shares)
+    sifting = model.sift(curves, period, metadata, weights=weights, **more)
+    warn_of_strangers(metadata, curves.ids)
     given = known_periods(metadata, curves.ids)
     stars = measure(curves, sifting.predictions.to_frame(), given, period, model.search)
     for at, star in enumerate(stars):
+        star = _matched(sifting.predictions, at, star)
         star = replace(star, other_subtypes=_other_subtypes(sifting.predictions, at, star))
         reasons = [*explain(model, sifting, at, star), *cautions(star, curves.take([at]))]
         stars[at] = replace(star, reasons=reasons)
     return stars
+
+
+def _matched(found: Predictions, at: int, star: Description) -> Description:
+    assert found.evidence is not None
+    row = found.evidence.row(at, named=True)
+    place = {name: row.pop(name) for name in ("ra", "dec")}
+    known = {} if found.known is None else found.known.row(at, named=True)
+    evidence = {name: value for name, value in row.items() if value is not None}
+    return replace(star, **place, **known, evidence=evidence)
 
 
 def _other_subtypes(found: Predictions, at: int, star: Description) -> dict[str, float]:

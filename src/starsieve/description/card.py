@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from starsieve.catalogues.known import rules_out
 from starsieve.description.classes import IN_WORDS
 from starsieve.description.records import Band, Description
 
@@ -35,6 +36,21 @@ def _identity(star: Description) -> Iterator[tuple[str, str]]:
         yield "Position", f"{star.ra:.6f}° {star.dec:+.6f}°"
     if star.joined:
         yield "Joined with", ", ".join(star.joined)
+    if star.known_separation is not None:
+        period = star.known_period and f"{star.known_period:.8g} d"
+        facts = star.known_name, star.known_type, period, f"{star.known_separation:.1f}″ away"
+        doubt = "; the class above disagrees" if rules_out(star.known_type, star.class_) else ""
+        yield "Known as", ", ".join(filter(None, facts)) + doubt
+    if measured := list(_evidence(star.evidence)):
+        yield "Catalogued", ", ".join(measured)
+
+
+def _evidence(given: dict[str, float]) -> Iterator[str]:
+    titles = {"g_mag": "G", "bp_rp": "BP-RP", "j_k": "J-K", "w1_w2": "W1-W2"}
+    yield from (f"{title} = {given[name]:.2f}" for name, title in titles.items() if name in given)
+    if "parallax" in given:
+        parallax = round(given["parallax"], 3)
+        yield f"parallax {with_error(parallax, given.get('parallax_error'))} mas"
 
 
 def _choice(name: str, probability: float | None, others: dict[str, float]) -> str:

@@ -81,6 +81,10 @@ class Description:
     reasons : list of str
         Sentences: what weighed most in the model's answer, then what should make you careful.
     fit : FoldedCurve or None
+    known_name, known_type, known_period, known_separation : str, float or None
+        From a cross-matched catalogue of variables, in days and arcseconds.
+    evidence : dict
+        What is known of g_mag, bp_rp, parallax, parallax_error, j_k and w1_w2.
     """
 
     id: str
@@ -111,6 +115,11 @@ class Description:
     joined: list[str] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     fit: FoldedCurve | None = field(default=None, repr=False)
+    known_name: str | None = None
+    known_type: str | None = None
+    known_period: float | None = None
+    known_separation: float | None = None
+    evidence: dict[str, float] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `starsieve describe --json` prints."""

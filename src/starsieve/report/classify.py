@@ -6,12 +6,13 @@ import os
 import polars as pl
 
 from starsieve import period as period_search
+from starsieve.catalogues.known import in_words
 from starsieve.curves import LightCurves
 from starsieve.description.classes import IN_WORDS, NEVER_PERIODIC, SELDOM_PERIODIC
 from starsieve.description.periods import SIGNIFICANT
 from starsieve.errors import StarsieveError
 from starsieve.model.predictions import NOT_VARIABLE
-from starsieve.report import style
+from starsieve.report import colour_magnitude, style
 from starsieve.report.overview import GALLERY, Overview
 from starsieve.report.page import write_page
 from starsieve.report.thumbnails import pick, thumbnails
@@ -38,9 +39,9 @@ class ClassifyReport:
         """How many stars have been added."""
         return self._overview.n_stars
 
-    def add(self, results: pl.DataFrame) -> None:
-        """Take in what `classify` gave for a batch."""
-        self._overview.add(results)
+    def add(self, results: pl.DataFrame, evidence: pl.DataFrame | None = None) -> None:
+        """Take in what `classify` gave for a batch, and perhaps the same stars' `evidence_of`."""
+        self._overview.add(results, evidence)
 
     def wanted_ids(self) -> list[str]:
         """The stars whose light curves the page needs: a few hundred at most."""
@@ -73,7 +74,9 @@ class ClassifyReport:
             n_constant=overview.reasons[NOT_VARIABLE],
             surest=self._surest(),
             plotted={name: colour for name, colour in colours.items() if name in points["class"]},
-            diagram=_period_amplitude(points, colours) if len(points) else None,
+            diagram=period_amplitude(points, colours) if len(points) else None,
+            colour_diagram=colour_magnitude.diagram(overview.coloured, colours),
+            known=in_words(overview.known) if overview.known else None,
             n_plotted=len(points),
             n_searched=len(searched),
             sampled=len(overview.periodic) < overview.n_periods
@@ -103,7 +106,7 @@ class ClassifyReport:
         return stars.join(found.unique("id", keep="first"), on="id", maintain_order="left")
 
 
-def _period_amplitude(points: pl.DataFrame, colours: dict[str, str]) -> str:
+def period_amplitude(points: pl.DataFrame, colours: dict[str, str]) -> str:
     with style.drawing(6.4, 4.4) as figure:
         axes = figure.subplots()
         points = points.reverse()  # rare classes come first in the sample, and go on top

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Sequence
 
+import polars as pl
+
+from starsieve.catalogues.evidence import MEASURED
 from starsieve.curves import LightCurves
 from starsieve.description import Description
 from starsieve.description.card import headline, lines
 from starsieve.errors import StarsieveError
-from starsieve.report import panels, style
+from starsieve.report import colour_magnitude, panels, style
 from starsieve.report.page import write_page
 
 
@@ -34,10 +37,17 @@ def description_report(
     if [star.id for star in stars] != curves.ids:
         raise StarsieveError("`stars=` must describe `curves=`: the same ids, in the same order.")
     cards = [
-        (star, headline(star), lines(star), _picture(curves.take([at]), star))
+        (star, headline(star), lines(star), _picture(curves.take([at]), star), _diagram(star))
         for at, star in enumerate(stars)
     ]
     write_page("describe.html", path, cards=cards)
+
+
+def _diagram(star: Description) -> str | None:
+    if not star.evidence:
+        return None
+    row = pl.DataFrame([star.evidence], dict.fromkeys(MEASURED, pl.Float64))
+    return colour_magnitude.diagram(row.with_columns(pl.lit("").alias("class")), {}, (4, 2.8))
 
 
 def _picture(one: LightCurves, star: Description) -> str | None:

@@ -4,6 +4,7 @@ from collections import Counter
 
 import polars as pl
 
+from starsieve.catalogues.known import tally
 from starsieve.model.predictions import NOT_VARIABLE
 from starsieve.report.page import MOST_TABLE_ROWS
 
@@ -14,9 +15,12 @@ MOST_REASONS = 12
 MOST_METADATA = 4
 SHOWN = (
     *("id", "class", "subtype", "probability", "period", "amplitude", "variability", "novelty"),
-    *("n_points", "status", "ra", "dec"),
+    *("n_points", "status", "ra", "dec", "known_name", "known_type", "cautions"),
 )
-NOT_SHOWN = ("false_alarm", "subtype_probability", "period_error", "joined")
+NOT_SHOWN = (
+    *("false_alarm", "subtype_probability", "period_error", "joined", "curve_class", "n_flares"),
+    *("transit_period", "transit_depth", "transit_snr", "known_period", "known_separation"),
+)
 
 _LUCK = pl.col("id").hash()  # an order that looks random, and is the same for any batching
 
@@ -31,16 +35,20 @@ class Overview:
         self.classes: Counter[str] = Counter()
         self.subtypes: Counter[tuple[str, str]] = Counter()
         self.reasons: Counter[str] = Counter()
+        self.known: Counter[str] = Counter()
         self.n_periods = 0
         self.sample = self.periodic = self.constant = pl.DataFrame()
-        self.surest = self.doubtful = self.novel = pl.DataFrame()
+        self.surest = self.doubtful = self.novel = self.coloured = pl.DataFrame()
 
     @property
     def n_stars(self) -> int:
         return self.classes.total() + self.reasons.total()
 
-    def add(self, results: pl.DataFrame) -> None:
+    def add(self, results: pl.DataFrame, evidence: pl.DataFrame | None = None) -> None:
         self._count(results)
+        if evidence is not None:
+            stars = results["id", "class"].hstack(evidence).drop_nulls(["class", "g_mag", "bp_rp"])
+            self.coloured = _across_classes(self.coloured, stars, _LUCK, MOST_TABLE_ROWS)
         rows = _shown_columns(results)
         constant, rows = rows.filter(status=NOT_VARIABLE), rows.remove(status=NOT_VARIABLE)
         classified = rows.drop_nulls("class")
@@ -60,6 +68,7 @@ class Overview:
         known = [name.removeprefix("p_") for name in leading if name.startswith("p_")]
         self.classes.update(dict.fromkeys(known, 0))
         self.classes.update(dict(results["class"].drop_nulls().value_counts(name="n").rows()))
+        self.known.update(tally(results))
         self.n_periods += results["class", "period"].drop_nulls().height
         for status in results.filter(pl.col("class").is_null())["status"]:
             reason = status.partition(":")[0]  # what follows is particular to the star
