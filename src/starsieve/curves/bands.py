@@ -19,7 +19,7 @@ class AllBands:
     band : ndarray of int16
         Each point's place in its star's `LightCurves.band_names`. 0 is the main band.
     camera : ndarray of int16
-        A code, from 0 within the star, for each point's camera or observer.
+        Each point's place in its star's `LightCurves.sources`: its survey, camera or sector.
     offsets : ndarray of int64
     usable : ndarray of bool
         The stars whose main band is usable, and those whose main band is only too short while

@@ -26,11 +26,11 @@ _DIFFERENCE = (
 
 # Why a point is dropped.
 KEPT, UPPER_LIMIT, FLAGGED, NO_FLUX, MISSING, PLACEHOLDER, NO_ERROR = range(7)
-BAD_EXPOSURE, STRAY = range(7, 9)
-BELOW_ZERO, FAR_BELOW_ZERO = range(9, 11)  # by three errors and by five; they count as NO_FLUX
+BAD_EXPOSURE, STRAY, REPEATED = range(7, 10)
+BELOW_ZERO, FAR_BELOW_ZERO = range(10, 12)  # by three errors and by five; they count as NO_FLUX
 REASONS = (
     *("kept", "upper limit", "flagged by the survey", "flux not above zero", "no time or value"),
-    *("placeholder such as 99.99", "no usable error", "bad exposure", "stray time"),
+    *("placeholder such as 99.99", "no usable error", "bad exposure", "stray time", "repeated"),
 )
 
 THREE_SIGMA = 1.0857 / 3  # the error of a magnitude that is barely a detection
@@ -66,6 +66,13 @@ def clean(columns: Sequence[Array], offsets: Integers) -> Cleaned:
     counts, below = np.hsplit(counts, [BELOW_ZERO])
     counts[:, NO_FLUX] += below.sum(axis=1)
     return Cleaned(time, value, error, camera, ends, counts, below, spans)
+
+
+def clean_again(cleaned: Cleaned, reasons: Array) -> Cleaned:
+    """Drop more points for these `reasons` and sort once more, adding to the counts."""
+    again = clean([*cleaned[:3], reasons, cleaned.camera], cleaned.offsets)
+    again.counts[:, 1:] += cleaned.counts[:, 1:]
+    return again._replace(below=cleaned.below)
 
 
 def statuses(counts: Integers, spans: Floats) -> list[str]:

@@ -10,6 +10,7 @@ from starsieve.arrays import Array, Floats, Integers
 from starsieve.curves import cleaning
 from starsieve.curves.bands import AllBands, gather, offsets_of
 from starsieve.curves.cleaning import KEPT, MIN_POINTS, OK, REASONS, TOO_FEW, Cleaned
+from starsieve.curves.sources import APART, align, several_sources
 from starsieve.curves.units import from_unix
 from starsieve.errors import StarsieveError
 
@@ -17,16 +18,24 @@ Fields: TypeAlias = tuple[
     Floats, Floats, Floats, Integers, list[str], list[str], Array, AllBands | None
 ]
 
-BEFORE_A_BAND = "\x1f"
+BEFORE_A_BAND = BEFORE_A_SOURCE = "\x1f"
+AFTER_A_SURVEY = "\x1e"
 # What reading finds out about a star, for one of which nothing is known.
 BLANK_NOTES = np.array(
-    [(*[""] * 7, *[np.nan] * 3, False, 0)],
+    [(*[""] * 9, *[np.nan] * 3, 0, 0, False, False, False, 0, 0)],
     [
         *((text, "O") for text in ("file", "band", "other_bands", "joined", "warning", "absent")),
-        *(("time_system", "O"), ("time_zero", "f8"), ("ra", "f8"), ("dec", "f8")),
-        *(("unread", "?"), ("counts", "i8", len(REASONS))),
+        *((text, "O") for text in ("time_system", "sources", "cautions")),
+        *((number, "f8") for number in ("time_zero", "ra", "dec", "clock_error", "step")),
+        *((flag, "?") for flag in ("unread", "calibrated", "retimed")),
+        *((counts, "i8", len(REASONS)) for counts in ("counts", "counts_elsewhere")),
     ],
 )
+
+
+def add_caution(notes: Array, star: int, phrase: str) -> None:
+    if phrase not in (said := notes["cautions"][star]):
+        notes["cautions"][star] = f"{said}; {phrase}" if said else phrase
 
 
 def gather_stars(
@@ -54,6 +63,9 @@ def gather_stars(
     for at, refusal in (differences | refusals).items():
         status[at] = refusal
     notes["counts"], notes["band"], notes["other_bands"] = counts[main], band[main].to_numpy(), ""
+
+    if len(order) > len(main):
+        np.add.at(notes["counts_elsewhere"], star[order[~is_main]], counts[order[~is_main]])
 
     every = None
     if len(order) > len(main) or camera.any():
@@ -104,4 +116,9 @@ def clean_points(
     star, place = np.divmod(np.arange(len(sizes)), len(bands))
     cleaned = cleaning.clean(columns, offsets_of(sizes))
     bands = bands.cast(pl.String).fill_null("")[place]
-    return gather_stars(cleaned, names, star, bands, star, BLANK_NOTES.repeat(len(names)), {})
+    notes, is_free = BLANK_NOTES.repeat(len(names)), np.zeros(codes.max(initial=0) + 1, bool)
+    for curve, own in several_sources(cleaned.camera, cleaned.offsets) if is_free[1:].size else ():
+        time, value, error, source = (column[own] for column in cleaned[:4])
+        if align(time, value, error, source, is_free)[1]:
+            add_caution(notes, star[curve], APART)
+    return gather_stars(cleaned, names, star, bands, star, notes, {})

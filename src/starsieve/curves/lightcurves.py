@@ -9,12 +9,25 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Array, Floats, Integers, Mask
+from starsieve.curves import clock
 from starsieve.curves.bands import AllBands, gather, offsets_of
 from starsieve.curves.cleaning import BAD_EXPOSURE, KEPT, OK, REASONS, clean
-from starsieve.curves.gathering import BEFORE_A_BAND, BLANK_NOTES, clean_points, gather_stars
+from starsieve.curves.gathering import (
+    AFTER_A_SURVEY,
+    BEFORE_A_BAND,
+    BEFORE_A_SOURCE,
+    BLANK_NOTES,
+    clean_points,
+    gather_stars,
+)
+from starsieve.curves.io.matching import directions
+from starsieve.curves.sources import Source
 from starsieve.curves.star import Star
 from starsieve.curves.units import with_units
 from starsieve.errors import StarsieveError, some_of
+
+_CLOCK_MATTERS = 0.02  # of a period
+_OTHER_CLOCKS = "times are not all heliocentric, and may be 8 minutes off"
 
 
 class NoSuchStar(StarsieveError, KeyError):
@@ -75,6 +88,10 @@ class LightCurves:
     dec = _note("dec", "Declination in degrees, NaN where unknown.")
     joined = _note("joined", "The other ids that were joined to each star, with commas between.")
     warnings = _note("warning", "What the reader doubts about each star, or ''.")
+    calibrated = _note("calibrated", "The stars whose main band has a known survey's magnitudes.")
+    clock_error = _note(
+        "clock_error", "By how many days each star's times may stray from HJD's beat."
+    )
 
     def __post_init__(self) -> None:
         if len(self._notes) != len(self.ids):
@@ -143,7 +160,7 @@ class LightCurves:
             Star `i` owns the points `offsets[i]:offsets[i + 1]`.
         ids : iterable, optional
         band, camera : array of int or str, optional
-            Those of each point. A star's fullest band is its main one.
+            Those of each point. A star's fullest band is its main one, and cameras are aligned.
         """
         columns = list(with_units(time, magnitude, error))
         return cls(*clean_points(columns, np.asarray(offsets, np.int64), ids, band, camera))
@@ -179,6 +196,33 @@ class LightCurves:
     def band_names(self, star: int) -> list[str]:
         """The bands of the star at this position, the main one first."""
         return (self._notes["band"][star] + self._notes["other_bands"][star]).split(BEFORE_A_BAND)
+
+    def sources(self, star: int) -> list[Source]:
+        """The `name` and `survey` of this star's sources, by their codes in `all_bands.camera`."""
+        every, named = self.all_bands, self._notes["sources"][star].split(BEFORE_A_SOURCE)
+        n_codes = every.camera[slice(*every.offsets[star:][:2])].max(initial=0) + 1
+        named += [AFTER_A_SURVEY + str(code) for code in range(len(named), n_codes)]
+        parts = (source.partition(AFTER_A_SURVEY) for source in named)
+        return [Source(name or survey, survey) for survey, _, name in parts]
+
+    def hjd(self, star: int, time: float) -> float:
+        """One of this star's times as a heliocentric Julian date in UTC, or NaN if unknown."""
+        date, system = time + self.time_zero[star], self._notes["time_system"][star]
+        if clock.place_and_scale(system)[0] not in ("HJD", "BJD") or np.isnan(date):
+            return np.nan
+        towards = directions(self.ra[[star]], self.dec[[star]])
+        return float(date + clock.to_hjd(np.array([date]), system, towards)[0])
+
+    def cautions(self, periods: Floats) -> dict[int, list[str]]:
+        """Short phrases on what reading left in doubt, by the position of each star with any.
+
+        The clock is among them only where it matters at the star's entry in `periods`.
+        """
+        said = self._notes["cautions"]
+        found = {star: said[star].split("; ") for star in np.flatnonzero(said).tolist()}
+        for star in np.flatnonzero(self.clock_error > _CLOCK_MATTERS * periods).tolist():
+            found.setdefault(star, []).append(_OTHER_CLOCKS)
+        return found
 
     def curve(self, star: int, band: str | None = None) -> tuple[Floats, Floats, Floats]:
         """Time, magnitude and error of the star at this position, in its main band or in `band`."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from starsieve.curves.cleaning import OK
+from starsieve.curves.cleaning import KEPT, OK, REASONS
 from starsieve.curves.io.assembly import REFUSALS
 from starsieve.curves.io.matching import shared_position
 from starsieve.curves.lightcurves import LightCurves
@@ -28,6 +28,7 @@ class ReadSummary:
     dropped: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    dropped_elsewhere: Counter[str] = field(default_factory=Counter)  # from the other bands
 
     @classmethod
     def of(cls, curves: LightCurves) -> "ReadSummary":
@@ -41,7 +42,17 @@ class ReadSummary:
         dropped = Counter({why: int(counts.sum()) for why, counts in curves.dropped.items()})
         problems = [f"{files[at]}: {curves.status[at].partition(': ')[2]}" for at in failed]
         warnings = [*curves.warnings, shared_position(curves.ids, curves.ra, curves.dec)]
-        return cls(totals, statuses, bands, dropped, _first(problems), _first(warnings))
+        notes = curves._notes
+        doubted = np.flatnonzero(notes["cautions"])[:3]
+        warnings += [f"{curves.ids[at]}: {notes['cautions'][at]}." for at in doubted]
+        totals.update(aligned=int((notes["step"] > 0).sum()), retimed=int(notes["retimed"].sum()))
+        totals["joined"] = sum(ids.count(",") + 1 for ids in curves.joined if ids)
+        totals["joined to"] = int(np.count_nonzero(notes["joined"]))
+        elsewhere = Counter(
+            dict(zip(REASONS, notes["counts_elsewhere"].sum(0).tolist(), strict=True))
+        )
+        del elsewhere[REASONS[KEPT]]
+        return cls(totals, statuses, bands, dropped, _first(problems), _first(warnings), elsewhere)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ReadSummary":
@@ -56,6 +67,7 @@ class ReadSummary:
         self.statuses += other.statuses
         self.bands += other.bands
         self.dropped += other.dropped
+        self.dropped_elsewhere += other.dropped_elsewhere
         self.problems = _first(self.problems + other.problems)
         self.warnings = _first(self.warnings + other.warnings)
 
@@ -95,12 +107,26 @@ class ReadSummary:
         if n_dropped := self.dropped.total():
             counts = f"{n_dropped:,} of {n_dropped + self.totals['points']:,}"
             log.info("Dropped %s points: %s.", counts, listed(self.dropped))
+        if self.dropped_elsewhere.total():
+            log.info("Dropped from other bands: %s.", listed(self.dropped_elsewhere))
+        if joined := self.totals["joined to"]:
+            log.info(
+                "Joined %s ids into %s.", f"{self.totals['joined'] + joined:,}", _stars(joined)
+            )
+        if self.totals["aligned"]:
+            log.info("Put the sources of %s on one zero point.", _stars(self.totals["aligned"]))
+        if self.totals["retimed"]:
+            log.info("Converted the times of %s to HJD.", _stars(self.totals["retimed"]))
 
 
 def listed(counts: Counter[str]) -> str:
     """The names with their counts, the largest first."""
     ordered = sorted((+counts).items(), key=lambda pair: (-pair[1], pair[0]))
     return ", ".join(f"{name} {count:,}" for name, count in ordered)
+
+
+def _stars(count: int) -> str:
+    return f"{count:,} star{'s' * (count != 1)}"
 
 
 def _first(messages: list[str]) -> list[str]:

@@ -3,19 +3,28 @@
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Array
+from starsieve.arrays import Array, Mask
 from starsieve.curves.bands import gather, offsets_of
-from starsieve.curves.cleaning import KEPT, MIXED_TIMES, clean
-from starsieve.curves.gathering import BLANK_NOTES, gather_stars
+from starsieve.curves.cleaning import KEPT, MIXED_TIMES, NO_FLUX, REASONS, clean
+from starsieve.curves.gathering import (
+    AFTER_A_SURVEY,
+    BEFORE_A_SOURCE,
+    BLANK_NOTES,
+    add_caution,
+    gather_stars,
+)
 from starsieve.curves.io import matching
 from starsieve.curves.io.points import UNREAD, Points
+from starsieve.curves.io.reconciling import Curves, reconciled
 from starsieve.curves.lightcurves import LightCurves
 from starsieve.curves.request import Request
+from starsieve.curves.units import typical
 from starsieve.errors import some_of
 
 NO_BAND = "band missing"
 REFUSALS = (UNREAD, NO_BAND, MIXED_TIMES)  # a run in which all stars have one gives nothing
 _OGLE_BAND = "I"
+_SAME_PLACE = 5.0  # arcseconds, which allows for proper motion between surveys
 _BAND, _RANK = pl.col("band"), pl.col("rank")
 
 
@@ -43,10 +52,50 @@ def assemble(points: Points, request: Request, is_whole: bool = True) -> LightCu
     curves = runs.filter(is_first | (_BAND.shift() != _BAND))
     starts = runs["run"].is_in(curves["run"].implode()).arg_true().to_numpy()
     offsets = offsets_of(runs["size"].to_numpy())[np.append(starts, len(runs))]
-    cleaned = clean(_columns(points, runs, is_simple), offsets)
+    runs, sources = _sources(runs, notes, is_simple)
+    cleaned = clean(_columns(points, runs, len(sources) > len(ids)), offsets)
     star, rank = curves["star"].to_numpy().astype(np.int64), curves["rank"].fill_null(0).to_numpy()
-    fields = gather_stars(cleaned, ids, star, curves["band"], rank, notes, refusals)
-    return LightCurves(*fields, has_positions)
+    found = reconciled(
+        Curves(cleaned, star, curves["band"], rank), sources, notes, not request.bands
+    )
+    stars = LightCurves(
+        *gather_stars(found.cleaned, ids, *found[1:], notes, refusals), has_positions
+    )
+    notes["calibrated"] = _are_calibrated(stars, sources)
+    return stars
+
+
+def _sources(
+    runs: pl.DataFrame, notes: Array, is_simple: bool
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The runs with their sources' codes, and a row for each source. The names go into `notes`."""
+    marks = ["survey", "camera", "clock", "is_free"]
+    if is_simple or (not runs["is_relative"].any() and all(runs[m].n_unique() == 1 for m in marks)):
+        sources = runs if is_simple else runs.filter(pl.col("star").is_first_distinct())
+        notes["sources"] = sources["survey"].to_numpy()
+        return runs, sources
+    has_files = pl.col("is_relative") & (pl.col("file").n_unique().over("star", "camera") > 1)
+    file = pl.when(has_files).then(pl.col("file").str.extract(r"([^/\\]*)$"))
+    parts = (pl.col("survey", "camera").replace("", None), file)
+    runs = runs.with_columns(name=pl.concat_str(*parts, separator=" ", ignore_nulls=True))
+    key = pl.concat_str("name", "clock", pl.when(has_files).then("file"), ignore_nulls=True)
+    runs = runs.with_columns(key=key)
+    runs = runs.with_columns(code=(pl.col("key").rank("dense").over("star") - 1).clip(0, 2**15 - 1))
+    sources = runs.unique(["star", "code"], keep="first").sort("star", "code")
+    named = pl.concat_str("survey", pl.col("name").str.strip_chars(), separator=AFTER_A_SURVEY)
+    names = sources.group_by("star", maintain_order=True).agg(named.str.join(BEFORE_A_SOURCE))
+    notes["sources"] = names["survey"].to_numpy()
+    return runs, sources
+
+
+def _are_calibrated(stars: LightCurves, sources: pl.DataFrame) -> Mask:
+    """Every source in the main band is, and it has few of the negative fluxes of a difference."""
+    flags = sources["is_calibrated"].to_numpy()
+    if len(sources) > len(stars) and flags.any():
+        every, owner = stars.all_bands, np.arange(len(stars)).repeat(stars.n_points)
+        rows = np.searchsorted(sources["star"].to_numpy(), np.arange(len(stars)))[owner]
+        flags = np.bincount(owner, ~flags[rows + every.camera[every.band == 0]], len(stars)) == 0
+    return flags[: len(stars)] & (20 * stars.dropped[REASONS[NO_FLUX]] < stars.n_points)
 
 
 def _joined(runs: pl.DataFrame, request: Request) -> pl.DataFrame:
@@ -106,6 +155,8 @@ def _stars(
         vectors, first = matching.weighted_directions(runs), runs["star"].is_first_distinct()
         sums = np.add.reduceat(vectors.to_numpy(), first.arg_true().to_numpy().astype(np.int64))
         notes["ra"], notes["dec"] = matching.position(sums)
+        if not is_simple and runs["file"].n_unique() > 1:
+            _settle_positions(runs, notes, max(request.match or 0, _SAME_PLACE))
     lacking = runs.filter(_RANK.is_null().all().over("star")) if request.bands else runs[:0]
     refusals = {
         star: f"{NO_BAND}: it has no {' or '.join(request.bands)}, only {some_of(bands, 20)}. "
@@ -119,6 +170,28 @@ def _stars(
     refusals |= dict(stars["star", "problem"].drop_nulls().rows())
     notes["unread"] = stars["problem"].str.starts_with(UNREAD).fill_null(False).to_numpy()
     return notes, stars["id"].to_list(), refusals, runs
+
+
+def _settle_positions(runs: pl.DataFrame, notes: Array, arcseconds: float) -> None:
+    """A star whose files put it in places so far apart takes the fullest one's, and a caution."""
+    placed = runs.filter(pl.col("ra").is_finite()).sort(
+        "kept", descending=True, maintain_order=True
+    )
+    fullest = placed.select(pl.first("ra", "dec").over("star"))
+    own, best = (
+        matching.directions(*frame["ra", "dec"].to_numpy().T) for frame in (placed, fullest)
+    )
+    apart = 3600 * np.degrees(2 * np.arcsin((np.linalg.norm(own - best, axis=1) / 2).clip(0, 1)))
+    far = fullest.with_columns(star=placed["star"], apart=apart).filter(
+        pl.col("apart") > arcseconds
+    )
+    for star, ra, dec, most in far.group_by("star").max().rows():
+        notes["ra"][star], notes["dec"][star] = ra % 360, dec
+        add_caution(
+            notes,
+            star,
+            f"its files' positions differ by {most:,.0f} arcsec",
+        )
 
 
 def _across_files(runs: pl.DataFrame) -> pl.DataFrame:
@@ -135,15 +208,16 @@ def _across_files(runs: pl.DataFrame) -> pl.DataFrame:
     is_aside = pl.col("scope").str.ends_with("/") & _RANK.ne_missing(_RANK.first())
     fault = pl.col("problem").filter(~is_aside).drop_nulls().first()
     systems = pl.col("time_system").filter(is_counted & (pl.col("time_system") != "")).unique()
+    is_on_earth = systems.str.contains("^M?JD").any()
     differ = pl.format(
         "The files of {} use the time systems {}. They are put on one zero, but may differ by up "
-        "to 8 minutes: for short periods, convert them to one system.",
+        "to 8 minutes: for short periods, add a file or columns with the star's position.",
         pl.first("id"),
         systems.sort().str.join(" and "),
     )
     warning = pl.coalesce(
         (pl.col("file") + ": " + pl.col("problem")).filter(is_aside).drop_nulls().first(),
-        pl.when(systems.len() > 1).then(differ),
+        pl.when((systems.len() > 1) & is_on_earth & ~pl.col("ra").is_finite().any()).then(differ),
         pl.col("warning").drop_nulls().first(),
     )
     problem = pl.coalesce(fault, pl.when(is_mixed).then(pl.lit(MIXED_TIMES)))
@@ -151,8 +225,8 @@ def _across_files(runs: pl.DataFrame) -> pl.DataFrame:
     return runs.drop("problem", "warning").join(stars, "star", maintain_order="left")
 
 
-def _columns(points: Points, runs: pl.DataFrame, is_simple: bool) -> list[Array]:
-    """A copy of the points of these runs, with their cameras. Each flux is over its median."""
+def _columns(points: Points, runs: pl.DataFrame, has_sources: bool) -> list[Array]:
+    """A copy of the points of these runs, with their sources. Each flux is over its median."""
     sizes, taken = runs["size"].to_numpy(), runs.filter("is_used")["run"].to_numpy()
     if np.array_equal(taken, np.arange(len(points.runs))):
         time, value, error, reasons = (column.copy() for column in points.columns)
@@ -160,13 +234,22 @@ def _columns(points: Points, runs: pl.DataFrame, is_simple: bool) -> list[Array]
         places = gather(points.offsets, taken)[0]
         time, value, error, reasons = (column[places] for column in points.columns)
     camera = np.zeros(len(time), np.int16)
-    if not is_simple and runs["shift"].abs().sum():
+    if "shift" in runs and runs["shift"].abs().sum():
         time += runs["shift"].to_numpy().repeat(sizes)
-    if not is_simple and runs["camera"].n_unique() > 1:
-        codes = runs.select(pl.col("camera").rank("dense").over("star") - 1).to_series()
-        camera = codes.clip(0, 2**15 - 1).to_numpy().astype(np.int16).repeat(sizes)
+    if has_sources:
+        camera = runs["code"].to_numpy().astype(np.int16).repeat(sizes)
+        # A file without errors borrows those of the band's other files.
+        usual = np.where(sizes > 0, typical(error, offsets_of(sizes)), np.nan)
+        stated = pl.col("error").fill_nan(None)
+        lacks = stated.is_null().all().over("star", "band", "file")
+        lent = pl.when(lacks).then(stated.median().over("star", "band"))
+        loans = runs.with_columns(error=usual).select(lent).to_series()
+        if loans.count():
+            error = np.where(np.isnan(error), loans.to_numpy().repeat(sizes), error)
     if runs["is_relative"].any():
-        curve = runs.select(pl.first("run").over("star", "file", "band")).to_series().to_numpy()
+        curve = (
+            runs.select(pl.first("run").over("star", "band", "is_relative")).to_series().to_numpy()
+        )
         counted = pl.Series(np.where(np.isfinite(value + time) & (reasons == KEPT), value, np.nan))
         frame = pl.DataFrame({"value": counted.fill_nan(None), "curve": curve.repeat(sizes)})
         median = frame.select(pl.col("value").median().over("curve")).to_series().to_numpy()

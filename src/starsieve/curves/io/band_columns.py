@@ -58,6 +58,8 @@ class BandColumns:
     days: float = 1  # in one unit of time
     time_zero: float = math.nan
     time_system: str = ""
+    survey: str = ""  # where its format leaves no doubt
+    is_calibrated: bool = True  # if there is a survey
     star: str | None = None  # the id that the file's header states
     band_name: str = ""  # the band, where no column gives it
     band_names: dict[str, str] = field(default_factory=dict)  # patterns, and what they stand for

@@ -10,13 +10,20 @@ from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.curves.bands import offsets_of
 from starsieve.curves.cleaning import KEPT
 from starsieve.curves.io.band_columns import HJD_ZERO, BandColumns
+from starsieve.curves.io.matching import is_position
 from starsieve.curves.io.naming import Origin
 from starsieve.curves.io.photometry import magnitudes
 from starsieve.curves.io.points import Points, as_runs
-from starsieve.curves.io.raw_table import Labels, RawTable, Rows
+from starsieve.curves.io.raw_table import Labels, RawTable, Rows, key_of
+from starsieve.curves.io.surveys.usual import SECTORS
 from starsieve.curves.request import Request
 from starsieve.curves.units import from_unix, typical
 
+# OGLE's files have no header: only its names, or its folders of numbered stars, tell them.
+_OGLE_FILE = (
+    r"(?i:ogle)[^/\\]*\.dat|(?i:ogle).*[/\\.][IV](_o\d)?[/\\.]"
+    r"|(^|[/\\])[IV](_o\d)?[/\\](\d+|(?i:[ls]mc|blg|bul|gd|car)[\w.-]+)\.dat"
+)
 _TOTALS = r"(?i)^(grand )?(totals?|sum|mean|average):?$"
 
 
@@ -109,9 +116,17 @@ def _describe(
         same = pl.col("id").str.to_uppercase().str.replace_all(r"[\s_]", "")
         named = files.with_columns(id=ids).with_columns(name)
         ids = named.select(pl.first("id").over("file", same)).to_series()
-    is_ogle = files["band"].is_in(["I", "V"]).to_numpy() & (times < 20_000)
-    is_ogle &= band.time == "column_1"
-    systems = pl.Series([band.time_system, "HJD", band.time_system.replace("MJD", "JD") or "JD"])
+    is_ogle = np.zeros(len(files), bool)
+    if band.time == "column_1" and not band.is_flux:
+        is_ogle = files["file"].str.contains(_OGLE_FILE).to_numpy()
+        is_ogle &= (times < 20_000) | (times > 2_400_000)
+    is_full = times > 2_400_000
+    stated = band.time_system
+    clock = pl.Series([stated, "HJD", stated.replace("MJD", "JD")])
+    clock = clock.gather(np.select([is_ogle, is_full], [1, 2]))
+    clock = files["time_system"].zip_with(files["time_system"] != "", clock)
+    is_relative = band.is_flux and band.zero_point is None
+    is_total = band.is_calibrated and not (is_relative or band.is_difference)
     return {
         "id": ids.fill_null(files["star"]),
         "scope": files["scope"].scatter(ids.is_not_null().arg_true(), ""),
@@ -119,9 +134,15 @@ def _describe(
         "band": label(band.band, band.band_name, band.band_names).fill_null(files["band"]),
         "camera": label(band.camera, None, {}).fill_null(""),
         "is_band_guessed": bool(band.band) and band.band == band.camera,
-        "is_relative": band.is_flux and band.zero_point is None,
-        "time_system": systems.gather(np.select([is_ogle, times > 2_400_000], [1, 2])),
-        "time_zero": np.select([times > 2_400_000, is_ogle], [0, HJD_ZERO], band.time_zero),
+        "is_relative": is_relative,
+        "is_free": is_relative or key_of(band.camera or "") in SECTORS,
+        "is_calibrated": is_ogle | (is_total and bool(band.survey)),
+        "survey": pl.Series([band.survey, "OGLE"]).gather(is_ogle.view(np.uint8)),
+        "clock": clock,
+        "time_system": clock.clone().scatter(
+            np.flatnonzero(is_full & (clock == "").to_numpy()), "JD"
+        ),
+        "time_zero": np.select([is_full, is_ogle], [0, HJD_ZERO], band.time_zero),
         "typical_time": times,
         "warning": rows.warning,
         **files["ra", "dec"].fill_nan(None).to_dict(),
@@ -130,7 +151,7 @@ def _describe(
 
 def _positions(ra: Floats, dec: Floats, starts: Integers) -> dict[str, Floats]:
     """The mean of each run, NaN if it has none. Right ascension may pass through 0."""
-    is_valid = (abs(ra) <= 360) & (abs(dec) <= 90)
+    is_valid = is_position(ra, dec)
     if not is_valid.all():
         ra, dec = np.where(is_valid, ra, 0), np.where(is_valid, dec, 0)
     wraps = np.maximum.reduceat(ra, starts) > 359

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Integers, Mask
 from starsieve.errors import StarsieveError
 
 _ARCSECOND = np.radians(1 / 3600)
@@ -16,6 +16,11 @@ def directions(ra: Floats, dec: Floats) -> Floats:
     ra, dec = np.radians(ra), np.radians(dec)
     vectors = np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec) + 0 * ra
     return np.nan_to_num(np.column_stack(vectors))
+
+
+def is_position(ra: Floats, dec: Floats) -> Mask:
+    """False for placeholders, such as 0, 0 and -1, -1."""
+    return (abs(ra) <= 360) & (abs(dec) <= 90) & ((ra > 0) | (ra != dec))
 
 
 def weighted_directions(runs: pl.DataFrame) -> pl.DataFrame:

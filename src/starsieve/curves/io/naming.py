@@ -37,6 +37,7 @@ class Origin(NamedTuple):
     band: str = ""
     ra: float = math.nan
     dec: float = math.nan
+    time_system: str = ""
 
 
 def origin_of(path: str) -> Origin:

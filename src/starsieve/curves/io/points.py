@@ -19,7 +19,11 @@ RUNS = pl.Schema(
         "usual_band": pl.String(),  # the one with the most points in the whole file
         "is_band_guessed": pl.Boolean(),
         "is_relative": pl.Boolean(),  # the magnitudes come from fluxes of no known scale
+        "is_free": pl.Boolean(),  # those, and a mission's sectors: their zero means nothing
+        "is_calibrated": pl.Boolean(),
+        "survey": pl.String(),
         "time_system": pl.String(),
+        "clock": pl.String(),  # the time system where it is stated, and not only guessed
         **dict.fromkeys(["time_zero", "typical_time", "ra", "dec"], pl.Float64()),
         **dict.fromkeys(["problem", "warning"], pl.String()),
         "size": pl.Int64(),
@@ -59,7 +63,9 @@ class Points:
     @classmethod
     def none(cls, origin: Origin, cause: object = None) -> "Points":
         """A star without points that stands for a file. With a `cause`, it could not be read."""
-        run = origin._asdict() | {"id": origin.star, "size": 0, "kept": 0, "camera": ""}
+        run = origin._asdict() | {"id": origin.star, "size": 0, "kept": 0}
+        run |= dict.fromkeys(["camera", "survey", "clock"], "")
+        run |= dict.fromkeys(["is_free", "is_calibrated"], False)
         run["problem"] = cause and unread(origin.file, cause)
         return cls(as_runs(run | {"usual_band": origin.band, "ra": None, "dec": None}, 1))
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from starsieve.curves.cleaning import MAX_POINTS, TOO_LONG
@@ -16,6 +17,7 @@ from starsieve.curves.io.extraction import extract
 from starsieve.curves.io.formats import parquet, text
 from starsieve.curves.io.formats.frames import held_table, is_table
 from starsieve.curves.io.formats.text_layout import HeaderTest, TextLayout, find_layout
+from starsieve.curves.io.matching import is_position
 from starsieve.curves.io.naming import Origin, origin_of
 from starsieve.curves.io.points import Points
 from starsieve.curves.io.raw_table import RawTable
@@ -150,7 +152,8 @@ def points_of(table: RawTable, origin: Origin, request: Request, star: object = 
     """For the formats that have a header of keywords, which may give the position."""
     bands = bands_of(table, request)
     bands = bands if star is None else [replace(band, star=str(star)) for band in bands]
-    origin = origin._replace(ra=table.number("ra_obj", "ra"), dec=table.number("dec_obj", "dec"))
+    ra, dec = np.array([table.number("ra_obj", "ra"), table.number("dec_obj", "dec")])
+    origin = origin._replace(ra=ra, dec=dec) if is_position(ra, dec) else origin
     return _doubted(extract(table, bands, [origin], request), table, bands[0])
 
 

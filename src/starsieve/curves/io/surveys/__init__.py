@@ -59,8 +59,8 @@ def _of_value(
     if len(bands) != 1:
         return own
     shared = ["id", "band", "band_name", "band_names", "star", "rules", "by_amateurs"]
-    shared += ["time", "time_zero", "time_system"]
-    return replace(own, **{name: getattr(bands[0], name) for name in shared})
+    shared += ["time", "time_zero", "time_system", "survey"]
+    return replace(own, is_calibrated=False, **{name: getattr(bands[0], name) for name in shared})
 
 
 def _with_choices(band: BandColumns, chosen: dict[str, str | None]) -> BandColumns:

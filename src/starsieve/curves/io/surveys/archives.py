@@ -14,7 +14,7 @@ def asas3(table: RawTable) -> list[BandColumns]:
     # The apertures come in any order, the one that suits the star first.
     value, error = (next(n for k, n in table.keys.items() if k[:3] == s) for s in ("mag", "mer"))
     found = BandColumns(table.keys["hjd"], value, error, band_name="V", time_zero=HJD_ZERO)
-    return [replace(found, rules=(Rule("grade", "^([^ABab]|..)"),))]
+    return [replace(found, survey="ASAS", rules=(Rule("grade", "^([^ABab]|..)"),))]
 
 
 def aavso(table: RawTable) -> list[BandColumns]:
@@ -26,6 +26,7 @@ def aavso(table: RawTable) -> list[BandColumns]:
             time=table.keys["jd"],
             rules=(*found.rules, Rule("validation_flag", "(?i)^[TD]$")),
             by_amateurs=True,
+            survey="AAVSO",
         )
         for found in usual(table)
     ]
@@ -34,7 +35,8 @@ def aavso(table: RawTable) -> list[BandColumns]:
 def catalina(table: RawTable) -> list[BandColumns]:
     if not (table.has("mjd", "mag", "magerr") and table.find("masterid", "blend")):
         return []
-    return [replace(b, id=table.find("masterid") or b.id, band_name="V") for b in usual(table)]
+    own = table.find("masterid")
+    return [replace(b, id=own or b.id, band_name="V", survey="Catalina") for b in usual(table)]
 
 
 def eros2(table: RawTable) -> list[BandColumns]:
@@ -46,6 +48,8 @@ def eros2(table: RawTable) -> list[BandColumns]:
             table.keys[f"mag{band}"],
             table.keys[f"ermag{band}"],
             band_name=band.upper(),
+            survey="EROS-2",
+            is_calibrated=False,
             rules=(Rule(f"ermag{band}", lambda error: error >= 9.99, PLACEHOLDER),),
         )
         for band in "rb"
@@ -61,4 +65,4 @@ def pan_starrs(table: RawTable) -> list[BandColumns]:
     names = dict(zip("12345", "grizy", strict=True))
     rules = (Rule("psfQfPerfect", lambda unmasked: unmasked < 0.9),)
     found = replace(found, band_names=names, rules=rules, zero_point=8.9)
-    return [replace(found, time_zero=MJD_ZERO, time_system="MJD")]
+    return [replace(found, time_zero=MJD_ZERO, time_system="MJD_TAI", survey="Pan-STARRS")]

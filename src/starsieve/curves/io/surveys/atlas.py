@@ -2,12 +2,22 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from starsieve.curves.cleaning import BELOW_ZERO, FAR_BELOW_ZERO, NO_FLUX, UPPER_LIMIT
 from starsieve.curves.io.band_columns import BandColumns, Rule, nonzero
 from starsieve.curves.io.raw_table import RawTable
 from starsieve.curves.io.surveys.usual import columns_with
 
-_FLAGS = Rule("err", nonzero), Rule("duJy", lambda noise: noise <= 0)
+# Of the cuts that the service's FAQ recommends, those that catch wild points: a failed fit, a
+# clouded or blurred image, and the detector's edge.
+_FLAGS = (
+    Rule("err", nonzero),
+    Rule("duJy", lambda noise: (noise <= 0) | (noise >= 10_000)),
+    Rule("mag5sig", lambda depth: depth < 17),
+    Rule("maj", lambda pixels: pixels > 5),
+    Rule("x y apfit", lambda x, y, _: (np.minimum(x, y) < 100) | (np.maximum(x, y) > 10_460)),
+)
 _FAINT = (
     Rule("uJy duJy", lambda flux, noise: flux < -5 * noise, FAR_BELOW_ZERO),
     Rule("uJy duJy", lambda flux, noise: flux < -3 * noise, BELOW_ZERO),
@@ -20,7 +30,9 @@ def forced(table: RawTable) -> list[BandColumns]:
     if not table.has("mjd", "uJy", "duJy"):
         return []
     found = columns_with(table, table.keys["mjd"], table.keys["ujy"], is_flux=True)
-    found = replace(found, error=table.keys["dujy"], band=table.find("F") or found.band)
+    found = replace(
+        found, error=table.keys["dujy"], band=table.find("F") or found.band, survey="ATLAS"
+    )
     changes = replace(found, rules=_FLAGS, zero_point=23.9, is_difference=True)
     if not table.has("m", "dm"):
         return [changes]

@@ -30,6 +30,7 @@ def _band(table: RawTable, time: str, value: str, flux: str, flag: str, name: st
         error=table.find(flux) and table.find(f"{flux}_error"),
         error_over=table.find(flux),
         band_name=name,
+        survey="Gaia",
         time_zero=2_455_197.5,
         time_system="BJD_TCB",
         rules=tuple(Rule(flag.format(step), TRUE) for step in ("photometry", "variability")),

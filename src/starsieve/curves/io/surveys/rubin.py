@@ -23,6 +23,8 @@ def sources(table: RawTable) -> list[BandColumns]:
             found,
             id=table.find("objectId", "diaObjectId") or found.id,
             zero_point=31.4,
+            survey="Rubin",
+            time_system="MJD_TAI" if "mjd" in time.lower() else "",
             is_difference=not is_total and bool(is_dia or table.has("psfDiffFlux")),
             rules=tuple(Rule(flag, TRUE) for flag in (f"{flux}_flag", "psfFlux_flag", *_FLAGS)),
         )

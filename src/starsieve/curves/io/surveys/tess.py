@@ -41,6 +41,8 @@ def kepler_or_tess(table: RawTable) -> list[BandColumns]:
             found,
             star=found.star or table.keyword("label") or (tic and f"TIC {tic}"),
             band_name=mission,
+            survey=mission,
+            is_calibrated=False,
             unit="ppm" if is_tasoc and flux == table.find("flux_corr") else "",
             time_zero=2_457_000 if mission == "TESS" else found.time_zero,
             time_system="BJD_TDB",

@@ -15,7 +15,7 @@ _TIMES = (
     *("time", "hjd", "bjd", "hmjd", "mhjd", "bmjd", "mjd", "jd", "btjd", "bkjd", "times"),
     *("obstime", "obsjd", "obsmjd", "mjdobs", "midpointmjdtai", "juliandate", "timebinstart"),
 )
-_JULIAN = re.compile(r"(time|expmidpt)?[hbm]{0,2}jd(\d+|tdb|utc|tt)?|time(d|days?)|unix(time)?")
+_JULIAN = re.compile(r"(time|expmidpt)?[hbm]{0,2}jd(\d+|tdb|utc|tt|tai)?|time(d|days?)|unix(time)?")
 _VAGUE_TIMES = ("t", "date", "datetime", "timestamp", "dateobs", "epoch", "day", "days")
 _MAGNITUDES = (
     "mag",
@@ -38,7 +38,11 @@ _IDS = (
 )
 _BANDS = ("band", "filter", "passband", "filtercode", "photfilter", "bandpass", "filt")
 _MORE_BANDS = ("filtername", "bandname", "filterid", "bandid", "fid", "flt")
-_CAMERAS = ("camera", "cam", "observercode", "observer", "obscode", "instrument", "telescope")
+SECTORS = ("sector", "quarter", "campaign", "sectors", "tesssector", "qtr")
+_CAMERAS = (
+    *("camera", "cam", "observercode", "observer", "obscode", "instrument", "telescope"),
+    *("survey", "observatory"),
+)
 _RA = ("ra", "raj2000", "radeg", "raicrs", "objra", "coordra", "rightascension", "meanra", "ramean")
 _DEC = ("dec", "dej2000", "decj2000", "decdeg", "dedeg", "deicrs", "objdec", "coorddec", "decl")
 _LIMITS = ("fainterthan", "upperlimit", "isupperlimit", "islimit", "uplim", "nondetection")
@@ -47,6 +51,8 @@ _BAND_MAGNITUDE = re.compile(rf"({_BAND})[ _]?mag|mag[ _]?({_BAND})", re.IGNOREC
 _NARROW = 6  # in a wider table, names such as `t` and `value` more often mean something else
 
 _ZEROS = {"btjd": 2_457_000.0, "bkjd": 2_454_833.0}
+_SCALE = re.compile(r"(?:jd|\W|_)(tdb|tcb|tt|tai|utc)(?![a-z])")
+_PLACES = {"TOP": "JD", "GEO": "JD", "LOC": "JD", "HEL": "HJD", "BAR": "BJD", "SOL": "BJD"}
 _AB_ZERO_POINTS = {"jy": 8.9, "mjy": 16.4, "ujy": 23.9, "µjy": 23.9, "μjy": 23.9, "njy": 31.4}
 _SCALES = {"ppm": 1e-6, "ppt": 1e-3, "%": 1e-2, "percent": 1e-2, "mmag": 1e-3}
 
@@ -83,7 +89,7 @@ def columns_with(table: RawTable, time: str, value: str, is_flux: bool = False) 
         _find_error(table, value, is_flux),
         id=table.find(*_IDS),
         band=table.find(*_BANDS, *_MORE_BANDS),
-        camera=table.find(*_CAMERAS),
+        camera=table.find(*SECTORS, *_CAMERAS),
         ra=dec and ra if ra and table.unit(ra) not in ("h", "hour", "hourangle", "rad") else None,
         dec=ra and dec,
         is_flux=is_flux,
@@ -121,18 +127,39 @@ def _dates(table: RawTable, time: str) -> tuple[float, str]:
     said = f"{time.rpartition('.')[2] if '.' in time[:-2] else time} {table.unit(time)}".lower()
     word = match[0] if (match := re.search(r"[hbm]{0,2}[tk]?jd", said)) else ""
     kind = next((f"{mark}JD" for mark in "HBM" if mark.lower() in word), "JD" if word else "")
-    if kind == "BJD" and (word in _ZEROS or "tdb" in said or table.keyword("timesys") == "TDB"):
-        kind = "BJD_TDB"
+    zero, stem = _zero(table, time, said, word)
+    scale = _SCALE.search(said) if word else None
+    named = scale[1] if scale else "tdb" if word in _ZEROS else None
+    place = table.keyword("trefpos", "timeref")
+    return zero, time_system(kind or stem, place, named or table.keyword("timesys"))
+
+
+def time_system(kind: str, place: str | None, scale: str | None) -> str:
+    """A name such as `BJD_TDB`, from the kind of date and FITS's TREFPOS and TIMESYS."""
+    place, scale = _PLACES.get((place or "")[:3].upper()), (scale or "").upper()
+    if kind not in ("HJD", "BJD") and place and not (place == "JD" and kind):
+        kind = place
+    elif kind in ("JD", "MJD") and scale in ("TDB", "TCB") and not place:
+        kind = "BJD"  # nobody keeps the barycentre's time on Earth
+    is_told = scale in ("TDB", "TCB", "TT", "TAI") or (scale, kind) == ("UTC", "BJD")
+    return f"{kind}_{scale}" if kind and is_told else kind
+
+
+def _zero(table: RawTable, time: str, said: str, word: str) -> tuple[float, str]:
+    """What to add for Julian dates, and the kind of date in the keyword that says so."""
+    unit = DAYS_IN.get((table.keyword("timeunit") or "").lower(), 1)
+    parts = table.number("timezero", "timezeri", "timeoffs"), table.number("timezerf")
+    start = unit * sum(part for part in parts if math.isfinite(part))
     if offset := re.search(r"jd\D{0,6}(24\d{5}(\.\d+)?)", f"{time} {said}".lower()):
-        return float(offset[1]), kind
+        return float(offset[1]), ""
     if "m" in word or word in _ZEROS:
-        return _ZEROS.get(word, MJD_ZERO), kind
+        return _ZEROS.get(word, MJD_ZERO), ""
     for stem, zero in (("bjd", 0), ("mjd", MJD_ZERO), ("jd", 0)):
         whole = table.number(f"{stem}refi", f"{stem}ref")
         if whole > 0:
             fraction = table.number(f"{stem}reff")
-            return zero + whole + (fraction if fraction > 0 else 0), kind or stem.upper()
-    return math.nan, kind
+            return zero + whole + (fraction if fraction > 0 else 0) + start, stem.upper()
+    return (start, "JD") if start > 2_400_000 else (math.nan, "")
 
 
 def _find_error(table: RawTable, value: str, is_flux: bool) -> str | None:

@@ -16,6 +16,7 @@ def neowise(table: RawTable) -> list[BandColumns]:
             error=table.find(f"w{band}sigmpro", f"w{band}sigmpro_ep"),
             id=table.find("cntr_01", "cntr_u", "source_id_mf"),
             band=None,
+            survey="WISE",
             band_name=f"W{band}",
             rules=(
                 Rule("ph_qual", f"^.{{{band - 1}}}U", UPPER_LIMIT),

@@ -1,6 +1,7 @@
 """ZTF: data releases, alerts as the brokers serve them, and forced photometry."""
 
 from dataclasses import replace
+from typing import Any
 
 from starsieve.curves.io.band_columns import BandColumns, Rule, nonzero
 from starsieve.curves.io.raw_table import RawTable
@@ -20,7 +21,8 @@ def releases(table: RawTable) -> list[BandColumns]:
     if not (is_release or (table.has("fid") and table.find("magpsf", "magpsf_corr"))):
         return []
     band, rules = table.find("filtercode", "filterid", "fid"), (Rule("catflags", nonzero),)
-    return [replace(b, band=band or b.band, band_names=_BANDS, rules=rules) for b in usual(table)]
+    known: Any = {"band_names": _BANDS, "rules": rules, "survey": "ZTF"}
+    return [replace(b, band=band or b.band, **known) for b in usual(table)]
 
 
 def alerts(table: RawTable) -> list[BandColumns]:
@@ -36,6 +38,7 @@ def alerts(table: RawTable) -> list[BandColumns]:
             reference=table.find("magnr"),
             distance=table.find("distnr"),
             total=total,
+            survey="ZTF",
             is_difference=True,
             band_names=_BANDS,
             rules=(Rule("tag", "^badquality$"),),
@@ -56,5 +59,6 @@ def forced(table: RawTable) -> list[BandColumns]:
             is_difference=True,
             band_names=_BANDS,
             rules=_BAD_IMAGES,
+            survey="ZTF",
         )
     ]
