@@ -203,6 +203,8 @@ class Model:
         if field:
             sifting.odds = np.where(field.excess(curves) < STANDS_OUT, ORDINARY_ODDS, 1.0)
         sifting.run(self.sieve)
+        for star, phrases in data.cautions(found.period).items():
+            found.cautions.setdefault(star, []).extend(phrases)
         return sifting
 
     def sift_rows(
