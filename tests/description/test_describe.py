@@ -234,7 +234,7 @@ def test_the_card_shows_the_stars_found_and_the_rest_are_named(downloads):
     assert done.exit_code == 1
     assert "No star has the id none" in done.stderr
     assert done.stdout.startswith("[b]r\n  Class         ECL, eclipsing binary")
-    assert "Minimum       JD 2458" in done.stdout
+    assert "Minimum       HJD 2458" in done.stdout
 
 
 @pytest.mark.parametrize("most_ids", [3, 100])
