@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from starsieve.errors import StarsieveError
     from starsieve.model import Model, Recipe, adapt, classify, load_model, suggest, train
     from starsieve.tables import Table, read_table
+    from starsieve.vetting import review
 
 # Names are imported on first use, so that `starsieve --help` pays for none of them.
 _HOMES = {
@@ -17,6 +18,7 @@ _HOMES = {
     "errors": ("StarsieveError",),
     "model": ("Model", "Recipe", "adapt", "classify", "load_model", "suggest", "train"),
     "tables": ("Table", "read_table"),
+    "vetting": ("review",),
 }
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "load_model",
     "read_curves",
     "read_table",
+    "review",
     "suggest",
     "train",
 ]

@@ -18,6 +18,7 @@ COMMANDS = (
     "demo",
     "classify",
     "describe",
+    "review",
     "features",
     "periods",
     "plot",
