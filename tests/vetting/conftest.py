@@ -18,7 +18,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def periods():
     """Thirty RR Lyrae stars, more than a page holds, and their periods."""
     ids = [MARKUP, *(f"rr{number:02}" for number in range(1, 30))]
-    return dict(zip(ids, np.linspace(0.52, 0.64, 30), strict=True))
+    return dict(zip(ids, np.linspace(0.52, 0.64, 30).tolist(), strict=True))
 
 
 @pytest.fixture(scope="session")

@@ -88,10 +88,10 @@ def refined(candidates: Candidates, at: int, period: float) -> float:
     if not one.all_bands.usable[0]:
         return period
     reach = 1 + min(PEAK_WIDTH * period / np.ptp(one.all_bands.time), 0.2)
-    found = find_periods(one, period / reach, period * reach).period[0]
-    if np.isnan(found):
-        return period
-    return float(found / 2.0 ** round(math.log2(found / period)))  # the search may double it
+    # A binary's signal is at half its period, and the search may double what it finds.
+    searches = [find_periods(one, own / reach, own * reach) for own in (period, period / 2)]
+    found = max(searches, key=lambda search: np.nan_to_num(search.power[0])).period[0]
+    return period if np.isnan(found) else float(found / 2.0 ** round(math.log2(found / period)))
 
 
 def _kinds(model: Model) -> list[Json]:

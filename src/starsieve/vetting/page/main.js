@@ -22,16 +22,18 @@ const pageFrom = (start) => place.list.slice(start, start + gallery.grid().lengt
 
 // Actions run one after another, so keys may be pressed ahead of the disk. A fault drops the rest.
 
-let queue = Promise.resolve();
-let faults = 0;
+const waiting = [];
+let isBusy = false;
 
-function act(action) {
-  const faultsBefore = faults;
+async function act(action, isUrgent = false) {
+  waiting[isUrgent ? "unshift" : "push"](action);
+  if (isBusy) return;
   const complain = (fault) => {
-    faults++;
+    waiting.length = 0;
     say(fault.message, true);
   };
-  queue = queue.then(() => faults === faultsBefore && Promise.resolve().then(action).catch(complain).then(draw)).catch(complain);
+  for (isBusy = true; waiting.length; ) await Promise.resolve().then(waiting.shift()).catch(complain).then(draw).catch(complain);
+  isBusy = false;
 }
 
 // Moving
@@ -76,7 +78,7 @@ function reclass(kind) {
 }
 
 function pickClass() {
-  chooseKind((kind) => act(() => reclass(kind)));
+  chooseKind((kind) => act(() => reclass(kind), true));
 }
 
 async function takeChoice(key) {
@@ -197,12 +199,13 @@ const cap = (key) => make("kbd", {}, KEY_NAMES[key] ?? key);
 const fieldInUse = () => $("dialog[open] input") ?? $(":is(#filters, #star) :is(input, select):focus");
 
 function press(key, letter = key) {
-  if ($("#message").className === "fault") say("");
-  act(() => {
+  const action = () => {
     if (fieldInUse()) return typeAhead(fieldInUse(), letter);
     const binding = KEYS.find(({ keys, views }) => keys.includes(key) && (views ?? place.view) === place.view);
     if (binding && (current() || binding.anywhere)) return binding.run(key);
-  });
+  };
+  if ($("#message").className === "fault") say("");
+  act(Object.assign(action, { isKey: true }));
 }
 
 /** A key that was pressed before its field had opened is text, and no command. */
@@ -212,8 +215,9 @@ function typeAhead(field, key) {
 }
 
 function onKey(event) {
-  if (event.defaultPrevented || $("dialog[open]")) return;
-  if (fieldInUse()) {
+  const isAhead = event.isTrusted && waiting.some((action) => action.isKey);
+  if (!isAhead && $("dialog[open]")) return;
+  if (!isAhead && fieldInUse()) {
     if (event.key === "Escape" && event.target.id === "note") event.target.value = verdictOf(event.target.star).note;
     if (["Enter", "Escape"].includes(event.key)) event.target.blur();
     return;
@@ -225,7 +229,8 @@ function onKey(event) {
   if ((isCommand && key !== "z") || (key.length > 1 && (!binding || event.altKey))) return;
   if (event.target.matches("button") && ["Enter", " "].includes(key)) return;
   event.preventDefault();
-  if (!event.repeat || binding?.repeats) press(key, event.key);
+  event.stopPropagation();
+  if (!event.repeat || (binding?.repeats && !isAhead)) press(key, event.key);
 }
 
 // Drawing
@@ -295,7 +300,7 @@ function drawEnding(undecided) {
 // Starting
 
 function listen() {
-  addEventListener("keydown", onKey);
+  addEventListener("keydown", onKey, true);
   // A click must leave the keys to the page, and not to the button.
   addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
   const redraw = () => act(() => {
@@ -313,8 +318,8 @@ function listen() {
   form.kind.onfocus = () => offerKinds(stars);
   $("#to-gallery").onclick = () => act(() => open("gallery"));
   $("#to-star").onclick = () => act(() => open("star"));
-  $("#period").onblur = ({ target: { value, defaultValue } }) => value !== defaultValue && act(() => typePeriod(value));
-  $("#note").onblur = ({ target: { star, value } }) => act(() => saveNote(star, value));
+  $("#period").onblur = ({ target: { value, defaultValue } }) => value !== defaultValue && act(() => typePeriod(value), true);
+  $("#note").onblur = ({ target: { star, value } }) => act(() => saveNote(star, value), true);
   for (const box of document.querySelectorAll("dialog")) box.onclick = (event) => event.target === box && box.close();
   $("#help div").append(...KEYS.map(({ keys, does }) => make("p", {}, ...keys.map(cap), ` ${does}`)));
 
@@ -333,15 +338,14 @@ function listen() {
 
   const poll = () => document.hidden || refresh().then((isNews) => isNews && act(() => {}), (fault) => say(fault.message, true));
   const polling = setInterval(poll, POLL);
-  $("#finish").onclick = () => {
-    queue = queue.then(async () => {
-      clearInterval(polling);
-      await ask("finish", {}).catch(() => {});
-      const words = `${$("#progress").textContent}. You may close this tab.`;
-      document.body.replaceChildren(make("main", {}, make("div", { id: "ending" }, make("h1", {}, "Finished"), make("p", {}, words))));
-      await new Promise(() => {}); // nothing is left to act on
-    });
-  };
+  $("#finish").onclick = () => act(async () => {
+    clearInterval(polling);
+    await ask("finish", {}).catch(() => {});
+    const words = `${$("#progress").textContent}. You may close this tab.`;
+    document.body.replaceChildren(make("main", {}, make("div", { id: "ending" }, make("h1", {}, "Finished"), make("p", {}, words))));
+    removeEventListener("keydown", onKey, true);
+    await new Promise(() => {}); // nothing is left to draw or act on
+  });
 }
 
 act(async () => {
