@@ -23,7 +23,7 @@ _BLOCKS = 6
 # In magnitudes: the most that an instrument drifts, and the steps that a star is likelier to make
 # than a zero point. A greater step is one between scales.
 _DRIFT, _DRIFT_IN_SPACE, _STARS_OWN = 0.05, 0.1, (1.0, 8.0)
-_LEAST_TO_WEIGH, _NOISIER = 20, 2.0
+_LEAST_TO_WEIGH, _NOISIER, _AT_REST = 20, 2.0, 0.06
 
 
 class Source(NamedTuple):
@@ -38,10 +38,15 @@ class _Profile(NamedTuple):
     level: float
     scatter: float
     jitter: float  # the scatter from one point to the next
-    slow: float  # that of the levels of stretches of time, beyond what the jitter explains
+    slow: float  # that of the levels of stretches of time, beyond chance
     middle: float
     span: float
     nights: int
+
+    @property
+    def weight(self) -> int:
+        """How many independent points it is worth."""
+        return min(self.size, 2 * self.nights)
 
 
 def several_sources(source: Array, offsets: Integers) -> Iterator[tuple[int, slice]]:
@@ -85,6 +90,26 @@ def align(
     return greatest, is_doubtful
 
 
+def weigh_surveys(time: Floats, value: Floats, error: Floats, curve: Array, survey: Array) -> None:
+    """Where one survey shows a star at rest, what another adds at the same dates is its own noise.
+
+    The arrays hold all the bands of one star, and that noise is added to `error` in place.
+    """
+    members = _members(np.unique(curve * (survey.max() + 1) + survey, return_inverse=True)[1])
+    profiles = {code: _Profile(*_profile(time[own], value[own])) for code, own in members.items()}
+    for best in (members[code] for code in _steadiest(profiles)):
+        for own in members.values():
+            if survey[own[0]] == survey[best[0]]:
+                continue
+            start, end = max(time[own[0]], time[best[0]]), min(time[own[-1]], time[best[-1]])
+            shared = [side[(time[side] >= start) & (time[side] <= end)] for side in (own, best)]
+            if min(map(len, shared)) >= _LEAST_TO_WEIGH:
+                scatter, least = (_level(value[side])[1] for side in shared)
+                unstated = scatter**2 - least**2 - np.median(error[own]) ** 2
+                if least < _AT_REST and scatter > 1.5 * least and unstated > 0:
+                    error[own] = np.sqrt(error[own] ** 2 + min(unstated, _AT_REST**2))
+
+
 def noisy_points(time: Floats, value: Floats, survey: Array) -> Mask:
     """The points of an aligned curve whose survey's noise would drown what another one shows."""
     members, is_noisy = _members(survey), np.zeros(len(time), bool)
@@ -109,7 +134,7 @@ def _step(own: _Profile, anchor: _Profile, overlap: _Overlap, is_free: bool) -> 
     longer = max(own, anchor, key=lambda profile: profile.span)
     trend = 1.5 * longer.slow * abs(own.middle - anchor.middle) / max(longer.span, 1e-9)
     scatter = own.scatter if own.size >= _ENOUGH else max(own.scatter, anchor.scatter)
-    chance = math.hypot(scatter / own.size**0.5, anchor.scatter / anchor.size**0.5)
+    chance = math.hypot(scatter / own.weight**0.5, anchor.scatter / anchor.weight**0.5)
     step, error = own.level - anchor.level, math.hypot(chance, own.slow, anchor.slow, trend)
     is_slow = max(own.slow, anchor.slow) > (_DRIFT_IN_SPACE if is_free else _DRIFT)
     is_sound = not is_slow and min(own.nights, anchor.nights) >= _LEAST_NIGHTS
@@ -124,9 +149,12 @@ def _step(own: _Profile, anchor: _Profile, overlap: _Overlap, is_free: bool) -> 
     if is_free:
         is_taken = is_significant or is_compared or not is_slow
     else:
-        is_taken = is_sound and is_significant and (is_compared or abs(step) < _STARS_OWN[0])
-    is_plain = abs(step) > max(3 * chance, anchor.jitter, own.jitter)
-    is_doubtful = is_plain and not is_compared and (is_slow or not is_free)
+        is_flat = all(p.nights >= _ENOUGH and 2 * p.slow <= p.scatter for p in (own, anchor))
+        is_credible = is_compared or is_flat or abs(step) < _STARS_OWN[0]
+        is_taken = is_sound and is_significant and is_credible
+    jitter = max(anchor.jitter, own.jitter) * (1 if own.size >= _ENOUGH else 3)
+    is_plain = abs(step) > max(3 * chance, jitter)
+    is_doubtful = is_plain and overlap.gaps < _LEAST_NIGHTS and (is_slow or not is_free)
     return step * (is_taken or abs(step) > _STARS_OWN[1]), is_doubtful
 
 
@@ -165,17 +193,20 @@ def _level(values: Floats) -> tuple[float, float]:
 def _profile(time: Floats, value: Floats) -> tuple[float, ...]:
     """The fields of a `_Profile`."""
     size, nights, night = len(time), 1, time[0]
-    steps = np.zeros(max(size - 1, 1))
+    steps, nightly = np.zeros(max(size - 1, 1)), np.zeros(size)
     for i in range(1, size):
         steps[i - 1] = value[i] - value[i - 1]
         if time[i] - night > 0.5:
-            nights, night = nights + 1, time[i]
+            nightly[nights - 1], nights, night = steps[i - 1], nights + 1, time[i]
     level, scatter = _level(value)
     jitter, blocks, variance = _level(steps)[1] / 2**0.5, min(_BLOCKS, size // 2), 0.0
     for block in range(blocks):
         stretch = value[block * size // blocks : (block + 1) * size // blocks]
         variance += (_level(stretch)[0] - level) ** 2 / max(blocks - 1, 1)
-    slow = max(variance - 2 * jitter**2 * blocks / size, 0.0) ** 0.5
+    by_chance = jitter**2 / size
+    if nights > _BLOCKS:  # the points of a night share its faults
+        by_chance = max(by_chance, _level(nightly[: nights - 1])[1] ** 2 / 2 / nights)
+    slow = max(variance - 1.5 * blocks * by_chance, 0.0) ** 0.5
     return size, level, scatter, jitter, slow, (time[0] + time[-1]) / 2, time[-1] - time[0], nights
 
 

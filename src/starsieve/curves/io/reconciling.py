@@ -12,7 +12,7 @@ from starsieve.curves.cleaning import KEPT, Cleaned, clean, clean_again
 from starsieve.curves.gathering import add_caution
 from starsieve.curves.io.matching import directions
 from starsieve.curves.repeats import without_repeats
-from starsieve.curves.sources import APART, align, noisy_points, several_sources
+from starsieve.curves.sources import APART, align, noisy_points, several_sources, weigh_surveys
 from starsieve.curves.units import typical
 
 _MINOR_BAND = 0.25  # of a star's points; a step in a band with fewer hardly moves its answers
@@ -59,8 +59,15 @@ def reconciled(curves: Curves, sources: pl.DataFrame, notes: Array, picks_band: 
         # None of a survey's cameras is more right than another, and fluxes stay about 0.
         if step and (is_free[rows].all() or (not np.ptp(codes) and step < 1)):
             value[own] += level - np.median(value[own])
+    known = sources.group_by("star").agg(pl.col("survey").n_unique() > 1).filter("survey")
+    for star in known["star"]:
+        edges = offsets[slice(*np.searchsorted(curves.star, [star, star + 1]) + np.arange(2))]
+        own, curve = slice(edges[0], edges[-1]), np.arange(len(edges) - 1).repeat(np.diff(edges))
+        if len(curve):
+            weigh_surveys(
+                time[own], value[own], error[own], curve, survey[first[star] + source[own]]
+            )
     if picks_band:
-        known = sources.group_by("star").agg(pl.col("survey").n_unique() > 1).filter("survey")
         is_mixed = np.isin(curves.star, [*known["star"], *curves.star[list(noisy_names)]])
         curves = curves._replace(rank=_by_weight(curves, is_mixed, is_noisy))
     return _noisy_apart(curves, is_noisy, noisy_names) if noisy_names else curves
