@@ -64,18 +64,19 @@ def read_verdicts(path: FilePath) -> dict[str, Verdict]:
 class VerdictFile:
     """A verdicts file that is being written. Its other rows, columns and comments stay.
 
-    The file is read anew for each change, so it may be edited by hand in between.
+    It is looked at anew for each change, so it may be edited by hand in between.
     """
 
     def __init__(self, path: FilePath) -> None:
         self.name, self.path = str(path), Path(path).resolve()
         self._added: set[str] = set()  # rows that may go again, as the user did not put them
+        self._known: tuple[bytes, _Sheet] | None = None
         if self.path.is_dir() or Path(path).suffix.lower() not in _SEPARATORS:
             raise StarsieveError(f"{path}: verdicts are written as text. Name a .csv or .tsv file.")
 
     def read(self) -> dict[str, Verdict]:
         """The verdict of each id in the file, with a label or not."""
-        return _verdicts(self._sheet().frame, self.name)
+        return dict(self._sheet().verdicts)
 
     def check_writable(self) -> None:
         """Refuse now what would fail at the first verdict."""
@@ -92,92 +93,110 @@ class VerdictFile:
         self.check_writable()
         with _locked(self.path.parent):
             sheet = self._sheet()
-            self._added |= sheet.put(verdicts, removable=self._added)
+            self._added |= verdicts.keys() - sheet.verdicts.keys()
+            sheet = sheet.changed(verdicts, removable=self._added)
             with atomic_path(self.path) as scratch:
-                scratch.write_bytes(sheet.as_bytes())
+                scratch.write_bytes(data := sheet.as_bytes())
                 if self.path.exists():
                     shutil.copymode(self.path, scratch)
+            self._known = data, sheet
 
     def _sheet(self) -> "_Sheet":
         try:
             data = self.path.read_bytes() if self.path.exists() else b""
         except OSError as error:
             raise StarsieveError(f"{self.name}: cannot be read ({error.strerror}).") from error
-        return _Sheet(data, self.name)
+        if (known := self._known) is None or known[0] != data:
+            known = self._known = data, _Sheet.parse(data, self.name)
+        return known[1]
 
 
-class _Sheet:
-    """A text file's table, and the lines around its rows, each with the row that it precedes."""
+class _Sheet(NamedTuple):
+    """A text file's table, with all the verdicts' columns, and its cells as they are written."""
 
-    def __init__(self, data: bytes, name: str) -> None:
-        text = decode(data)
-        self.newline = "\r\n" if "\r\n" in text else "\n"
+    title: list[str]
+    header: list[str]
+    rows: list[list[str] | str]  # a line that is no row, such as a comment, stays as it is
+    footer: list[str]
+    verdicts: dict[str, Verdict]
+    separator: str
+    newline: str
+    encoding: str
+
+    @classmethod
+    def parse(cls, data: bytes, name: str) -> "_Sheet":
+        text, separator = decode(data), _SEPARATORS[Path(name).suffix.lower()]
         is_plain = data == text.encode() and not data.startswith(codecs.BOM_UTF8)
-        self.encoding = "utf-8" if is_plain else "utf-8-sig"  # Excel needs the mark
-        self.separator = _SEPARATORS[Path(name).suffix.lower()]
-        self.frame = pl.DataFrame(schema=dict.fromkeys(_SPELLINGS, pl.String))
-        self.title: list[str] = []
-        self.asides: list[tuple[int, str]] = []
-        if text.strip():
-            self._parse(text, name)
-        _places(self.frame, name)
-
-    def _parse(self, text: str, name: str) -> None:
+        # Excel needs the mark to tell UTF-8.
+        style = "\r\n" if "\r\n" in text else "\n", "utf-8" if is_plain else "utf-8-sig"
+        if not text.strip():
+            return cls([], list(_SPELLINGS), [], [], {}, separator, *style)
         lines, grid = split_lines(text, name), read_grid(text, name, is_header=_is_header)
         layout = find_layout(lines, _is_header)
-        self.frame = pl.DataFrame([grid.column(at) for at in range(len(grid.names))])
-        self.separator = "\t" if layout.separator == BLANKS else layout.separator
-        self.title, end = lines[: layout.first_row - 1], layout.first_row
-        for row, start in enumerate([*(grid.line_numbers - 1).tolist(), len(lines)]):
-            between = (line for line in lines[end:start] if line != lines[layout.first_row - 1])
-            self.asides += [(row, line) for line in between if line.strip(" \t,;|")]
+        frame = pl.DataFrame([grid.column(at) for at in range(len(grid.names))])
+        verdicts, places = _verdicts(frame, name), _places(frame.columns, name)
+        frame = frame.with_columns(**{new: pl.lit("") for new in _SPELLINGS if new not in places})
+
+        def asides(start: int, end: int | None) -> list[str]:
+            header = lines[layout.first_row - 1]
+            return [line for line in lines[start:end] if line.strip(" \t,;|") and line != header]
+
+        rows: list[list[str] | str] = []
+        end = layout.first_row
+        for start, cells in zip((grid.line_numbers - 1).tolist(), _guarded(frame), strict=True):
+            rows += [*asides(end, start), cells]
             end = start + 1
-            if start < len(lines) and lines[start].count('"') % 2:  # a cell of several lines
+            if lines[start].count('"') % 2:  # a cell of several lines
                 rest = csv.reader(lines[start:], delimiter=layout.separator, skipinitialspace=True)
                 next(rest)
                 end = start + rest.line_num
+        (header,) = _guarded(pl.DataFrame([frame.columns], orient="row"))
+        separator = "\t" if layout.separator == BLANKS else layout.separator
+        title = lines[: layout.first_row - 1]
+        return cls(title, header, rows, asides(end, None), verdicts, separator, *style)
 
-    def put(self, verdicts: Mapping[str, Verdict], removable: set[str]) -> set[str]:
-        """Change these stars' cells. Returns the ids that needed a new row."""
-        places = _places(self.frame, "")
-        absent = {name: pl.lit(None, pl.String) for name in _SPELLINGS if name not in places}
-        frame = self.frame.with_columns(**absent)
-        names = [frame.columns[at] for at in _places(frame, "").values()]
-        ids, periods = frame[names[0]], frame[names[3]]
-        point = "," if self.separator != "," and periods.str.contains(",").any() else "."
-        cells = [
-            (star, label, subtype, str(period or "").replace(".", point), " ".join(note.split()))
+    def changed(self, verdicts: Mapping[str, Verdict], removable: set[str]) -> "_Sheet":
+        """The sheet with these verdicts. A `removable` star's row goes if only its id is left."""
+        places = list(_places(self.header, "").values())
+        periods = (row[places[3]] for row in self.rows if isinstance(row, list))
+        point = "," if self.separator != "," and any("," in cell for cell in periods) else "."
+        verdicts = {star: v._replace(note=" ".join(v.note.split())) for star, v in verdicts.items()}
+        texts = [
+            (star, label, subtype, str(period or "").replace(".", point), note)
             for star, (label, subtype, period, note) in verdicts.items()
         ]
-        given = pl.DataFrame(cells, dict.fromkeys(names, pl.String), orient="row")
-        new = given.filter(~given[names[0]].is_in(ids.implode()))
-        frame = frame.update(given, on=names[0])
-        frame = pl.concat([frame, new], how="diagonal").with_columns(pl.all().replace("", None))
-        added = set(new[names[0]])
-        is_void = frame.select(pl.sum_horizontal(pl.all().is_not_null())).to_series() == 1
-        is_gone = is_void & frame[names[0]].is_in([*added, *removable])
-        last = len(self.frame)
-        self.frame = frame.filter(~is_gone)
-        self.asides = [
-            (len(self.frame) if row == last else row - int(is_gone[:row].sum()), line)
-            for row, line in self.asides
+        written = _guarded(pl.DataFrame(texts, dict.fromkeys(_SPELLINGS, pl.String), orient="row"))
+        given = {cells[0]: (star, cells) for star, cells in zip(verdicts, written, strict=True)}
+        new = [
+            [key if at == places[0] else "" for at in range(len(self.header))]
+            for key, (star, _) in given.items()
+            if star not in self.verdicts
         ]
-        return added
+        rows, verdicts = [], {**self.verdicts, **verdicts}
+        for row in [*self.rows, *new]:
+            if isinstance(row, list) and row[places[0]] in given:
+                star, cells = given[row[places[0]]]
+                row = list((dict(enumerate(row)) | dict(zip(places, cells, strict=True))).values())
+                if star in removable and sum(map(bool, row)) == 1:
+                    verdicts.pop(star, None)
+                    continue
+            rows.append(row)
+        return self._replace(rows=rows, verdicts=verdicts)
 
     def as_bytes(self) -> bytes:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator, lineterminator=self.newline)
-        text.writelines(line + self.newline for line in self.title)
-        writer.writerow(
-            pl.DataFrame({"name": self.frame.columns}).select(guarded(pl.all()))["name"]
-        )
-        rows, start = self.frame.select(guarded(pl.all())).rows(), 0
-        for row, line in self.asides:
-            writer.writerows(rows[start:row])
-            text.write(line + self.newline)
-            start = row
-        writer.writerows(rows[start:])
+        for row in [*self.title, self.header, *self.rows, *self.footer]:
+            if isinstance(row, str):
+                text.write(row + self.newline)
+            else:
+                writer.writerow(row)
         return text.getvalue().encode(self.encoding)
+
+
+def _guarded(frame: pl.DataFrame) -> list[list[str]]:
+    """The rows, with nothing in them that a spreadsheet would run."""
+    return list(map(list, frame.select(guarded(pl.all().fill_null(""))).rows()))
 
 
 @contextmanager
@@ -201,19 +220,19 @@ def _is_header(cells: list[str]) -> bool:
     return find_column(cells, ID_NAMES) is not None
 
 
-def _places(frame: pl.DataFrame, name: str) -> dict[str, int]:
+def _places(titles: list[str], name: str) -> dict[str, int]:
     """The place of each of the verdicts' columns that the table has."""
-    found = {column: find_column(frame.columns, names) for column, names in _SPELLINGS.items()}
+    found = {column: find_column(titles, names) for column, names in _SPELLINGS.items()}
     if found["id"] is None:
         raise StarsieveError(
-            f"{name}: no column is named id; the first row has {some_of(frame.columns)}. "
+            f"{name}: no column is named id; the first row has {some_of(titles)}. "
             "Begin the file with a header, such as id,label."
         )
     return {column: at for column, at in found.items() if at is not None}
 
 
 def _verdicts(frame: pl.DataFrame, name: str) -> dict[str, Verdict]:
-    places, blank = _places(frame, name), pl.Series([None] * len(frame), dtype=pl.String)
+    places, blank = _places(frame.columns, name), pl.Series([None] * len(frame), dtype=pl.String)
     ids, labels, subtypes, periods, notes = (
         frame.to_series(places[column]) if column in places else blank for column in _SPELLINGS
     )

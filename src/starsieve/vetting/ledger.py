@@ -25,10 +25,10 @@ class Ledger:
         self._lock = threading.Lock()
 
     def verdicts(self, ids: set[str]) -> dict[str, Verdict]:
+        verdicts, model = self._file.read(), self._model
         return {
-            star: verdict.spelt_as(self._model.classes, self._model.subtypes)
-            for star, verdict in self._file.read().items()
-            if star in ids
+            star: verdicts[star].spelt_as(model.classes, model.subtypes)
+            for star in ids & verdicts.keys()
         }
 
     def since(self, stamp: str | None) -> dict[str, Any]:

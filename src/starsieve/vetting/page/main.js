@@ -150,7 +150,7 @@ async function edit(field) {
 
 function toggle(setting) {
   single.view[setting] = !single.view[setting];
-  return single.drawStar(current(), true);
+  return single.drawStar(current(), null, true);
 }
 
 function resizeTiles(factor) {
@@ -250,22 +250,14 @@ async function draw() {
   $("#place").textContent = star ? `${where} of ${count(list.length)}` : "";
   $("#ending").hidden = Boolean(star);
   if (!star) return drawEnding(undecided);
-  if (view === "star") await single.drawStar(star);
+  if (view === "star") await single.drawStar(star, list[at + 1]);
   else {
     if (!gallery.isDrawn(page)) await gallery.drawPage(page);
     gallery.markPage(star);
   }
   document.body.dataset.star = star.id;
-  fetchAhead(view === "star" ? list.slice(at + 1, at + 3) : pageFrom(start + page.length));
-}
-
-function fetchAhead(coming) {
-  if (!coming.length) return;
-  if (place.view === "gallery") gallery.fetchPage(coming);
-  else {
-    coming.forEach(single.fetchCurve);
-    single.fetchDetails(coming[0]);
-  }
+  if (view === "star") list.slice(at + 1, at + 3).forEach(single.fetchCurve);
+  else if (list[start + page.length]) gallery.fetchPage(pageFrom(start + page.length));
 }
 
 function drawKeys(view) {
@@ -305,7 +297,7 @@ function listen() {
   addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
   const redraw = () => act(() => {
     gallery.forgetPage();
-    return place.view === "star" && current() && single.drawStar(current(), true);
+    return place.view === "star" && current() && single.drawStar(current(), null, true);
   });
   new ResizeObserver(redraw).observe($("main"));
   matchMedia("(prefers-color-scheme: dark)").onchange = redraw;

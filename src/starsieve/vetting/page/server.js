@@ -3,6 +3,20 @@
 const REMEMBERED = 400;
 const answers = new Map();
 
+let errands = [];
+let isRunning = false;
+
+/**
+ * Run slow requests one at a time, in place of those that still wait: the stars that were
+ * passed by must not hold up a verdict.
+ */
+export async function runErrands(wanted) {
+  errands = wanted;
+  if (isRunning) return;
+  for (isRunning = true; errands.length; ) await errands.shift()().catch(() => {});
+  isRunning = false;
+}
+
 export async function ask(address, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" } };
   const response = await fetch(address, body && { ...post, body: JSON.stringify(body) }).catch(() => null);

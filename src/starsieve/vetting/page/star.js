@@ -5,7 +5,7 @@ import { $, count, days, make, say } from "./dom.js";
 import { isKnown } from "./filters.js";
 import { about, badge, fromMaximum, nameOf } from "./kinds.js";
 import { Plot, around, tone } from "./plot.js";
-import { recall } from "./server.js";
+import { recall, runErrands } from "./server.js";
 import { kindOf, periodOf, verdictOf } from "./verdicts.js";
 
 const SNAP = 7; // pixels from a click to the peak that it means
@@ -29,16 +29,13 @@ export function prepare(given) {
 
 export const fetchCurve = (star) => recall(`stars/${star.at}/curve`);
 export const fetchDetails = (star) => recall(`stars/${star.at}/details`);
+const fetchFit = (star) => recall(`stars/${star.at}/fit?period=${encodeURIComponent(periodOf(star))}`);
 
-export async function drawStar(star, everything = false) {
+export async function drawStar(star, next, everything = false) {
   if (star !== shown.star) {
-    const mine = (shown = { star, bands: coloured(await fetchCurve(star)), hidden: new Set() });
+    shown = { star, bands: coloured(await fetchCurve(star)), hidden: new Set() };
     everything = true;
     $("#card").scrollTop = 0;
-    fetchDetails(star).then(
-      (details) => mine === shown && drawDetails(Object.assign(mine, { details })),
-      (fault) => say(fault.message, true),
-    );
   }
   drawWords();
   if (everything) {
@@ -47,6 +44,21 @@ export async function drawStar(star, everything = false) {
   }
   if (everything || shown.period !== periodOf(star)) drawFold();
   drawDetails();
+  runErrands([addFit, addDetails, ...(next ? [() => fetchDetails(next)] : [])]);
+}
+
+async function addFit() {
+  const { scene } = plots.folded;
+  if (!shown.period || !view.hasFit || scene.fit) return;
+  scene.fit = await fetchFit(shown.star);
+  plots.folded.draw();
+}
+
+async function addDetails() {
+  const mine = shown;
+  if (mine.details) return;
+  mine.details = await fetchDetails(mine.star).catch((fault) => say(fault.message, true));
+  if (mine === shown) drawDetails();
 }
 
 /** The other classes on offer, the likeliest first. */
@@ -89,8 +101,7 @@ function drawBands() {
     dot.style.background = band.colour;
     const onclick = () => {
       if (!hidden.delete(band)) hidden.add(band);
-      drawBands();
-      drawFold();
+      drawStar(shown.star, null, true);
     };
     const properties = { className: hidden.has(band) ? "off" : "", title: "Hide or show this band", onclick };
     return make("button", properties, dot, `${band.name} ${count(band.n_points)}${bands.length > 1 ? "" : " points"}`);
@@ -107,9 +118,6 @@ function drawFold() {
   const scene = period ? inPhase(bands, period, fromMaximum(star)) : inTime(bands);
   $("#period").value = $("#period").defaultValue = period ? days(period, 9) : "";
   plots.folded.show(scene);
-  if (!period || !view.hasFit) return;
-  const drawFit = (fit) => plots.folded.scene === scene && plots.folded.show(Object.assign(scene, { fit }), true);
-  recall(`stars/${star.at}/fit?period=${encodeURIComponent(period)}`).then(drawFit, () => {}); // the points do without
 }
 
 function drawDetails() {
