@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import textwrap
 import time
 import warnings
 from contextlib import suppress
@@ -91,7 +92,8 @@ def _answer(service: str, positions: pl.DataFrame, radius: float) -> pl.DataFram
                 table = client().query(*question, colRA1="sent_x", colDec1="sent_y", cache=False)
             return pl.concat(parts_of(table))
         except Exception as error:  # astroquery passes on those of requests and of XML parsers
-            cause = " ".join(str(error).split())[:160]
+            status = getattr(getattr(error.__context__, "response", None), "status_code", None)
+            cause = f"HTTP status {status}" if status else textwrap.shorten(str(error), 160)
             if "banned" in cause:  # asking again would make it worse
                 break
     raise Unreachable(

@@ -18,6 +18,7 @@ COMMANDS = (
     "demo",
     "classify",
     "describe",
+    "catalogue",
     "review",
     "features",
     "periods",

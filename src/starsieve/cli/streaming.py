@@ -39,6 +39,7 @@ def write_results(
     output: Path | None,
     resume: bool,
     observe: Callable[[pl.DataFrame], object] = len,
+    write: Callable[[Iterable[pl.DataFrame], Path | None], None] | None = None,
 ) -> None:
     """Do the run and write or print its rows, which `observe` sees on their way."""
     from starsieve.catalogues.crossmatch import warn_of_strangers
@@ -59,12 +60,13 @@ def write_results(
         with progress(doing) as advance:  # ends before a terminal gets its table
             yield from run.stream(advance)
 
+    write = write or show
     if output is None:
-        show(observed(streamed()), None)
+        write(observed(streamed()), None)
     else:
         try:
             with progress(doing) as advance, run.saved(output, resume, advance) as frames:
-                show(observed(frames), output)
+                write(observed(frames), output)
         except KeyboardInterrupt:
             log.warning("Interrupted. To go on from here, repeat the command with --resume.")
             raise

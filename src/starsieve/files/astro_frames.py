@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.errors import StarsieveError
-from starsieve.files.meanings import meaning_of
+from starsieve.files.meanings import Meaning, meaning_of
 from starsieve.files.text import decode
 
 log = logging.getLogger(__name__)
@@ -108,13 +109,23 @@ def frame_of(table: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def write_astropy(frame: pl.DataFrame, format_name: str, path: Path, name: str) -> None:
-    """Columns of ours get their unit, description and UCD."""
+def write_astropy(
+    frame: pl.DataFrame,
+    format_name: str,
+    path: Path,
+    name: str,
+    meanings: Mapping[str, Meaning] | None = None,
+    notes: Sequence[str] = (),
+) -> None:
+    """Columns of ours, and those in `meanings`, get their unit, description and UCD."""
     from astropy.io import fits
     from astropy.table import Table
 
     frame = _for_fits(frame, name) if format_name == "fits" else frame
-    table = Table([_masked(series) for series in frame.iter_columns()])
+    table = Table([_masked(series, meanings or {}) for series in frame.iter_columns()])
+    if notes:
+        is_votable = format_name == "votable"
+        table.meta = {"description": "\n".join(notes)} if is_votable else {"comments": list(notes)}
     with warnings.catch_warnings(action="ignore"):
         table.write(path, format=format_name)
         if format_name == "ascii.ecsv":
@@ -127,7 +138,7 @@ def write_astropy(frame: pl.DataFrame, format_name: str, path: Path, name: str) 
                         units[1].header[f"TUCD{number}"] = column.meta["ucd"]
 
 
-def _masked(series: pl.Series) -> Any:
+def _masked(series: pl.Series, meanings: Mapping[str, Meaning]) -> Any:
     from astropy.table import MaskedColumn
 
     cells, missing = series.alias(""), series.is_null().to_numpy()
@@ -140,7 +151,7 @@ def _masked(series: pl.Series) -> Any:
     # FITS marks a missing integer by a value, which must be one that no cell holds.
     unused = np.iinfo(values.dtype).max if values.dtype.kind in "iu" else None
     column = MaskedColumn(values, name=series.name, mask=missing, fill_value=unused)
-    if meaning := meaning_of(series.name, series.dtype.is_numeric()):
+    if meaning := meanings.get(series.name) or meaning_of(series.name, series.dtype.is_numeric()):
         column.unit, column.meta["ucd"], column.description = meaning
     return column
 

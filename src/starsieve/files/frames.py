@@ -3,7 +3,7 @@
 import gzip
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +15,7 @@ from starsieve.files.atomic import atomic_path
 from starsieve.files.cells import guarded
 from starsieve.files.delimited import read_delimited
 from starsieve.files.layout import HeaderTest
+from starsieve.files.meanings import Meaning
 from starsieve.files.source import MAX_UNPACKED_BYTES, Source
 from starsieve.files.text import decode
 
@@ -133,8 +134,22 @@ def open_for_writing(path: Path) -> io.BufferedIOBase:
     return gzip.GzipFile(path, "wb", 6, mtime=0) if split_suffix(path)[1] else path.open("wb")
 
 
-def write_frame(frame: pl.DataFrame, path: FilePath) -> None:
-    write_frames([frame], path)
+def write_frame(
+    frame: pl.DataFrame,
+    path: FilePath,
+    meanings: Mapping[str, Meaning] | None = None,
+    notes: Sequence[str] = (),
+) -> None:
+    """`notes` go in the header of a format that has one, and `meanings` where it has units."""
+    suffix = split_suffix(path)[0]
+    if not notes or suffix not in (*_PARQUET, *_ASTROPY):
+        write_frames([frame], path)
+        return
+    with atomic_path(path) as scratch:
+        if suffix in _PARQUET:
+            frame.write_parquet(scratch, metadata={"notes": "\n".join(notes)})
+        else:
+            write_astropy(frame, _ASTROPY[suffix], scratch, str(path), meanings, notes)
 
 
 def write_frames(frames: Iterable[pl.DataFrame], path: FilePath) -> None:
