@@ -26,13 +26,20 @@ def test_a_new_file_is_a_labels_file(tmp_path):
 
 def test_the_users_rows_columns_and_comments_stay(tmp_path):
     path = tmp_path / "mine.csv"
-    lines = ["# Kraków", "Seen by;ID;Label;Period", '"Zoë', 'Li";a;ECL;1,234', "# later", "me;b;;"]
+    lines = [
+        "# Kraków",
+        "Seen by;ID;Label;Period",
+        '"Zoë',
+        'Li";a;ECL;1,234',
+        "# later",
+        "-05 12;b;;",
+    ]
     path.write_bytes("\r\n".join([*lines, ";c;;", "# end", ""]).encode("utf-16"))
     file = VerdictFile(path)
     file.record({"b": Verdict("CEP", period=2.5), "d": Verdict("CONST"), "c": Verdict()})
     assert path.read_text("utf-8-sig").splitlines() == [
         *("# Kraków", "Seen by;ID;Label;Period;subtype;note", '"Zoë', 'Li";a;ECL;1,234;;'),
-        *("# later", "me;b;CEP;2,5;;", ";c;;;;", ";d;CONST;;;", "# end"),
+        *("# later", "-05 12;b;CEP;2,5;;", ";c;;;;", ";d;CONST;;;", "# end"),
     ]
     assert [verdict.period for verdict in read_verdicts(path).values()] == [1.234, 2.5, None]
 

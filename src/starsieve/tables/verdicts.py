@@ -19,7 +19,7 @@ from starsieve.files.atomic import atomic_path
 from starsieve.files.cells import guarded, is_missing, to_numbers
 from starsieve.files.delimited import read_grid, split_lines
 from starsieve.files.frames import FilePath, read_frame
-from starsieve.files.layout import BLANKS, find_layout
+from starsieve.files.layout import BLANKS, find_layout, split_line
 from starsieve.files.text import decode
 from starsieve.tables.columns import ID_NAMES, as_labels, as_text, find_column, plain
 
@@ -111,12 +111,17 @@ class VerdictFile:
         return known[1]
 
 
+class _Row(NamedTuple):
+    star: str
+    cells: list[str]
+
+
 class _Sheet(NamedTuple):
     """A text file's table, with all the verdicts' columns, and its cells as they are written."""
 
     title: list[str]
     header: list[str]
-    rows: list[list[str] | str]  # a line that is no row, such as a comment, stays as it is
+    rows: list[_Row | str]  # a line that is no row, such as a comment, stays as it is
     footer: list[str]
     verdicts: dict[str, Verdict]
     separator: str
@@ -135,50 +140,43 @@ class _Sheet(NamedTuple):
         layout = find_layout(lines, _is_header)
         frame = pl.DataFrame([grid.column(at) for at in range(len(grid.names))])
         verdicts, places = _verdicts(frame, name), _places(frame.columns, name)
-        frame = frame.with_columns(**{new: pl.lit("") for new in _SPELLINGS if new not in places})
+        absent = [column for column in _SPELLINGS if column not in places]
 
         def asides(start: int, end: int | None) -> list[str]:
             header = lines[layout.first_row - 1]
             return [line for line in lines[start:end] if line.strip(" \t,;|") and line != header]
 
-        rows: list[list[str] | str] = []
-        end = layout.first_row
-        for start, cells in zip((grid.line_numbers - 1).tolist(), _guarded(frame), strict=True):
-            rows += [*asides(end, start), cells]
-            end = start + 1
-            if lines[start].count('"') % 2:  # a cell of several lines
-                rest = csv.reader(lines[start:], delimiter=layout.separator, skipinitialspace=True)
-                next(rest)
-                end = start + rest.line_num
-        (header,) = _guarded(pl.DataFrame([frame.columns], orient="row"))
+        rows: list[_Row | str] = []
+        end, ids = layout.first_row, frame.to_series(places["id"]).fill_null("")
+        for start, star in zip((grid.line_numbers - 1).tolist(), ids, strict=True):
+            cells, n_lines = _cells_at(lines, start, layout.separator)
+            cells = cells[: len(layout.header)] + [""] * len(absent)
+            rows += [*asides(end, start), _Row(star, cells)]
+            end = start + n_lines
         separator = "\t" if layout.separator == BLANKS else layout.separator
-        title = lines[: layout.first_row - 1]
+        title, header = lines[: layout.first_row - 1], layout.header + absent
         return cls(title, header, rows, asides(end, None), verdicts, separator, *style)
 
     def changed(self, verdicts: Mapping[str, Verdict], removable: set[str]) -> "_Sheet":
         """The sheet with these verdicts. A `removable` star's row goes if only its id is left."""
         places = list(_places(self.header, "").values())
-        periods = (row[places[3]] for row in self.rows if isinstance(row, list))
+        periods = (row.cells[places[3]] for row in self.rows if isinstance(row, _Row))
         point = "," if self.separator != "," and any("," in cell for cell in periods) else "."
         verdicts = {star: v._replace(note=" ".join(v.note.split())) for star, v in verdicts.items()}
         texts = [
             (star, label, subtype, str(period or "").replace(".", point), note)
             for star, (label, subtype, period, note) in verdicts.items()
         ]
-        written = _guarded(pl.DataFrame(texts, dict.fromkeys(_SPELLINGS, pl.String), orient="row"))
-        given = {cells[0]: (star, cells) for star, cells in zip(verdicts, written, strict=True)}
-        new = [
-            [key if at == places[0] else "" for at in range(len(self.header))]
-            for key, (star, _) in given.items()
-            if star not in self.verdicts
-        ]
+        frame = pl.DataFrame(texts, dict.fromkeys(_SPELLINGS, pl.String), orient="row")
+        given = dict(zip(verdicts, frame.select(guarded(pl.all())).rows(), strict=True))
+        new = [_Row(star, [""] * len(self.header)) for star in given if star not in self.verdicts]
         rows, verdicts = [], {**self.verdicts, **verdicts}
         for row in [*self.rows, *new]:
-            if isinstance(row, list) and row[places[0]] in given:
-                star, cells = given[row[places[0]]]
-                row = list((dict(enumerate(row)) | dict(zip(places, cells, strict=True))).values())
-                if star in removable and sum(map(bool, row)) == 1:
-                    verdicts.pop(star, None)
+            if isinstance(row, _Row) and row.star in given:
+                own = dict(zip(places, given[row.star], strict=True))
+                row = _Row(row.star, [own.get(at, cell) for at, cell in enumerate(row.cells)])
+                if row.star in removable and sum(map(bool, row.cells)) == 1:
+                    verdicts.pop(row.star, None)
                     continue
             rows.append(row)
         return self._replace(rows=rows, verdicts=verdicts)
@@ -186,17 +184,21 @@ class _Sheet(NamedTuple):
     def as_bytes(self) -> bytes:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator, lineterminator=self.newline)
-        for row in [*self.title, self.header, *self.rows, *self.footer]:
+        for row in [*self.title, _Row("", self.header), *self.rows, *self.footer]:
             if isinstance(row, str):
                 text.write(row + self.newline)
             else:
-                writer.writerow(row)
+                writer.writerow(row.cells)
         return text.getvalue().encode(self.encoding)
 
 
-def _guarded(frame: pl.DataFrame) -> list[list[str]]:
-    """The rows, with nothing in them that a spreadsheet would run."""
-    return list(map(list, frame.select(guarded(pl.all().fill_null(""))).rows()))
+def _cells_at(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
+    """The cells of the row that starts on this line, as they are written, and its lines."""
+    if separator == BLANKS:
+        return split_line(lines[start], BLANKS), 1
+    rest = (lines[at] + "\n" for at in range(start, len(lines)))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True)
+    return next(reader), reader.line_num
 
 
 @contextmanager
