@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from starsieve.curves import LightCurves, read_curves
     from starsieve.errors import StarsieveError
-    from starsieve.model import Model, Recipe, adapt, classify, load_model, suggest, train
+    from starsieve.model import Model, Recipe, adapt, classify, load_model, select, suggest, train
     from starsieve.tables import Table, read_table
     from starsieve.vetting import review
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "curves": ("LightCurves", "read_curves"),
     "errors": ("StarsieveError",),
-    "model": ("Model", "Recipe", "adapt", "classify", "load_model", "suggest", "train"),
+    "model": ("Model", "Recipe", "adapt", "classify", "load_model", "select", "suggest", "train"),
     "tables": ("Table", "read_table"),
     "vetting": ("review",),
 }
@@ -33,6 +33,7 @@ __all__ = [
     "read_curves",
     "read_table",
     "review",
+    "select",
     "suggest",
     "train",
 ]

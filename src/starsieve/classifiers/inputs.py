@@ -12,8 +12,13 @@ from starsieve.arrays import Array, Integers, Matrix
 from starsieve.errors import StarsieveError, some_of
 from starsieve.predictors.encoded import MOST_LEVELS
 from starsieve.predictors.rows import dense
+from starsieve.tables.matrices import check_indices
 
 FLOATS = (np.float64, np.float32)
+NOTHING_KEPT = (
+    "none tells enough about y, so there is nothing to learn from. Loosen the cut, or use a "
+    "selector that keeps a number of columns."
+)
 
 
 def training_matrix(
@@ -25,6 +30,11 @@ def training_matrix(
     as `Table.nominal` does. A frame's text and categorical columns are nominal in any case. Sets
     `n_features_in_`, `feature_names_in_` and `levels_` on the estimator, for `matrix` to check.
     """
+    if getattr(X, "shape", ())[1:] == (0,):
+        raise StarsieveError(
+            f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required. If a selector "
+            f"came before, it kept no column: {NOTHING_KEPT}"
+        )
     levels = {column: _levels(cells) for column, cells in _text_columns(X).items()}
     values = _as_matrix(X, levels, dtype)
     validate_data(estimator, X if _is_frame(X) else values, skip_check_array=True, reset=True)
@@ -106,6 +116,8 @@ def _levels(cells: list[Any]) -> list[str]:
 
 
 def _as_matrix(X: Any, levels: dict[int, list[str]], dtype: Any) -> Matrix:
+    if sparse.issparse(X):
+        check_indices(X)
     if levels:
         columns = enumerate(_frame_columns(X))
         X = np.column_stack([_as_numbers(column, levels.get(at)) for at, column in columns])

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from starsieve.arrays import Floats
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.classifiers.encoding import behind, standardise
 from starsieve.predictors import Predictor
-from starsieve.predictors.linear import Linear
+from starsieve.predictors.calibrated import logarithms
+from starsieve.predictors.linear import Linear, in_own_units
 
 
 class Logistic(Classifier):
@@ -20,6 +22,12 @@ class Logistic(Classifier):
         The inverse strength of the penalty.
     priors, costs, categorical_features, random_state
         See `Classifier`.
+
+    Attributes
+    ----------
+    coef_, intercept_ : ndarray
+        Log-odds in the columns' own units, shaped as in scikit-learn. A nominal column's is the
+        range of those of its levels.
 
     Examples
     --------
@@ -43,6 +51,33 @@ class Logistic(Classifier):
         self.costs = costs
         self.categorical_features = categorical_features
         self.random_state = random_state
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds of the second class or, with more, of each against the mean of all."""
+        logs = logarithms(self.predict_proba(X))
+        return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs - logs.mean(axis=1)[:, None]
+
+    @property
+    def coef_(self) -> Floats:
+        slopes, n_levels = self._linear().coefficients, vars(self.predictor_)["n_levels"]
+        nominal = n_levels > 0
+        numeric, *levels = np.split(
+            slopes, np.cumsum([(~nominal).sum(), *n_levels[nominal]])[:-1], 1
+        )
+        by_column = np.empty((len(slopes), len(n_levels)))
+        by_column[:, ~nominal] = numeric
+        for column, own in zip(np.flatnonzero(nominal), levels, strict=True):
+            by_column[:, column] = np.ptp(own, axis=1)
+        return by_column
+
+    @property
+    def intercept_(self) -> Floats:
+        return self._linear().intercepts
+
+    def _linear(self) -> Linear:
+        if (linear := in_own_units(self.predictor_)) is None:
+            raise AttributeError("There are no coefficients, since a class had no weight.")
+        return linear
 
     def _learn(self, data: TrainingData) -> Predictor:
         encoding = standardise(data)

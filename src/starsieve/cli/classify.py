@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from starsieve.cli import options, streaming
+from starsieve.cli import options, recipe, streaming
 from starsieve.cli.classifying import Classifying, takes_classifying
 from starsieve.errors import StarsieveError
 
@@ -22,6 +22,9 @@ def command(
     output: options.Output = None,
     report: options.Report = None,
     as_: options.As = None,
+    sheet: recipe.Sheet = None,
+    layer: recipe.Layer = None,
+    missing: recipe.Missing = None,
     resume: streaming.Resume = False,
     scheduler: streaming.Scheduler = None,
     jobs: options.Jobs = None,
@@ -59,7 +62,7 @@ def command(
             raise StarsieveError(
                 "--scheduler, --resume and --field are for light curves. Leave them out."
             )
-        observe(_classify_table(task, inputs, output))
+        observe(_classify_table(task, inputs, output, sheet=sheet, layer=layer, missing=missing))
         summary.announce_classes("row", with_periods=False)
     else:
         run = Run(task, inputs, request, scheduler, [path for path in (output, report) if path])
@@ -73,12 +76,14 @@ def command(
     streaming.finish(output, run)
 
 
-def _classify_table(task: Classify, inputs: list[str], output: Path | None) -> pl.DataFrame:
+def _classify_table(
+    task: Classify, inputs: list[str], output: Path | None, **reading: Any
+) -> pl.DataFrame:
     from starsieve.catalogues.crossmatch import warn_of_strangers
     from starsieve.cli.output import show
     from starsieve.tables import read_table
 
-    frame = task(read_table(inputs), None)
+    frame = task(read_table(inputs, **reading), None)
     warn_of_strangers(task.metadata, frame["id"].to_list())
     show(frame, output)
     return frame

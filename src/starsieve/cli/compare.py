@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
 from starsieve.cli import options
 from starsieve.cli.recipe import (
+    Covariates,
     DropClass,
     DropColumn,
     Features,
+    Layer,
+    Missing,
+    Sheet,
     Transform,
+    Where,
     parse_params,
     split_names,
 )
@@ -70,6 +74,12 @@ def command(
     seed: options.Seed = 0,
     features: Features = "fast",
     transform: Transform = None,
+    covariate: Covariates = None,
+    where: Where = None,
+    sheet: Sheet = None,
+    layer: Layer = None,
+    missing: Missing = None,
+    metadata: options.Metadata = None,
     drop_class: DropClass = None,
     drop_column: DropColumn = None,
     as_: options.As = None,
@@ -108,18 +118,28 @@ def command(
         selectors, classifiers, keep or (), mass or (), settings, priors, control, seed
     )
     request = Request.parse(band, columns, match, one_star, reference_mag)
+    reading: dict[str, Any] = {"sheet": sheet, "layer": layer, "missing": missing}
     sources = [
-        Labelled([path], file, label_column, group_column, as_=as_, request=request)
+        Labelled([path], file, label_column, group_column, metadata, as_, request, **reading)
         for path, file in _data_sets(inputs, labels or [], as_ or ("curves" if columns else None))
     ]
-    recipe = Recipe(features, params={"augment": 0}, transform=transform)
-    data = _read(
-        sources, replace(recipe, drop_class=drop_class or (), drop_column=drop_column or ())
+    in_folds = Recipe(
+        transform=transform if transform == "counts" else None, covariates=split_names(covariate)
     )
+    recipe = Recipe(
+        features,
+        params={"augment": 0},
+        transform=transform,
+        drop_class=drop_class or (),
+        drop_column=drop_column or (),
+        covariates=in_folds.covariates,
+        where=where or (),
+    )
+    data = _read(sources, recipe)
     tables = {name: examples.table for name, examples in data.items()}
     groups = {name: examples.groups for name, examples in data.items()}
     with console.progress("Comparing", len(data) * folds * repeats * len(experiment.teams)) as step:
-        comparison = experiment.run(tables, groups, folds, repeats, advance=step)
+        comparison = experiment.run(tables, groups, folds, repeats, advance=step, recipe=in_folds)
 
     failures = [f"{c.method} failed on {c.data_set}: {c.error}" for c in comparison.failures]
     if len(failures) == len(comparison.cells):

@@ -35,6 +35,10 @@ def command(
     labels: options.Labels = None,
     label_column: options.LabelColumn = None,
     transform: recipe.Transform = None,
+    where: recipe.Where = None,
+    sheet: recipe.Sheet = None,
+    layer: recipe.Layer = None,
+    missing: recipe.Missing = None,
     as_: options.As = None,
     band: options.Band = None,
     columns: options.Columns = None,
@@ -56,22 +60,24 @@ def command(
     from starsieve.cli.inputs import Labelled
     from starsieve.curves import Request
     from starsieve.files.frames import write_frames
-    from starsieve.tables import check_table_suffix, read_table, write_table
+    from starsieve.tables import check_table_suffix, write_table
+    from starsieve.tables import transform as transformed
 
     check_table_suffix(output)
     request = Request.parse(band, columns, match, one_star, reference_mag)
-    source = Labelled(inputs, as_=as_, request=request)
+    source = Labelled(inputs, labels, label_column, as_=as_, request=request)
+    source.sheet, source.layer, source.missing = sheet, layer, missing
     if source.kind == "table":
-        table = read_table(inputs, labels, label_column, transform)
+        table = transformed(source.rows_where(source.table(labelled=False), where or ()), transform)
         write_table(table, output, None if labels else label_column)
         labelled = "no labels" if table.y is None else "labels"
         size = f"{len(table):,} rows, {len(table.feature_names):,} features"
         log.info(f"Wrote {size} and {labelled} to {output}.")
         return
-    if labels or label_column or transform:
+    if labels or label_column or transform or where:
         raise StarsieveError(
-            "These are light curves, and --labels, --label-column and --transform are for tables. "
-            "Leave them out, or add --as table."
+            "These are light curves, and --labels, --label-column, --transform and --where are for "
+            "tables. Leave them out, or add --as table."
         )
     counts: Counter[str] = Counter()
     write_frames(_long_frames(source.batches(), request, counts), output)

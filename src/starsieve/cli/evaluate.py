@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -63,6 +63,11 @@ def command(
     shares: answers.Shares = None,
     period: options.Period = "auto",
     transform: recipes.Transform = None,
+    covariate: recipes.Covariates = None,
+    where: recipes.Where = None,
+    sheet: recipes.Sheet = None,
+    layer: recipes.Layer = None,
+    missing: recipes.Missing = None,
     drop_class: recipes.DropClass = None,
     drop_column: recipes.DropColumn = None,
     metadata: options.Metadata = None,
@@ -110,8 +115,11 @@ def command(
         fdr=fdr,
         drop_class=drop_class or (),
         drop_column=drop_column or (),
+        covariates=recipes.split_names(covariate),
+        where=where or (),
     )
-    if model_file and (test or costs or recipe != Recipe(seed=seed, drop_class=recipe.drop_class)):
+    rows_only = Recipe(seed=seed, drop_class=recipe.drop_class, where=recipe.where)
+    if model_file and (test or costs or recipe != rows_only):
         raise StarsieveError("--model is trained already. Leave out --test and the recipe.")
     if (classes or shares) and not (model_file or test):
         raise StarsieveError("--classes and --shares weigh a trained model. Add --model or --test.")
@@ -125,10 +133,12 @@ def command(
     source = tested = Labelled(
         inputs, labels, label_column, group_column, metadata, as_, request, subtype_column
     )
+    source.sheet, source.layer, source.missing = sheet, layer, missing
 
     def score(model: Model, source: Labelled) -> Evaluation:
         classify = partial(model.classify, period=period, classes=classes, shares=shares)
-        return with_shuffled_truth(_score(model, classify, source, recipe), permutations, seed)
+        scores = _score(model, classify, source, recipe, () if test else recipe.where)
+        return with_shuffled_truth(scores, permutations, seed)
 
     if model_file:
         bundled = str(model_file) == "bundled" and not model_file.exists()
@@ -150,7 +160,9 @@ def command(
                 )
             if report:
                 with console.progress("Training on all rows, for the report"):
-                    evaluation = replace(evaluation, model=fit(examples, recipe))
+                    model = fit(examples, recipe)
+                table = model.panel(examples.table) if model.kind == "table" else evaluation.table
+                evaluation = replace(evaluation, model=model, table=table)
 
     if as_json:
         print(json.dumps(evaluation.to_json(), indent=2))
@@ -166,7 +178,11 @@ def command(
 
 
 def _score(
-    model: Model, classify: Callable[..., pl.DataFrame], source: Labelled, recipe: Recipe
+    model: Model,
+    classify: Callable[..., pl.DataFrame],
+    source: Labelled,
+    recipe: Recipe,
+    where: Sequence[str],
 ) -> Evaluation:
     import numpy as np
     import polars as pl
@@ -175,6 +191,8 @@ def _score(
     from starsieve.evaluation.crossval import score_results
 
     table = source.table() if source.kind == "table" else None
+    if table is not None:
+        table = source.rows_where(table, where)
     if table is None:
         frames = []
         with progress("Classifying") as advance:
@@ -184,7 +202,7 @@ def _score(
         results = pl.concat(frames)
         labels = source.star_labels(results["id"].to_list())
     else:
-        results, labels = classify(table), np.asarray(table.y)
+        results, labels = classify(table, metadata=source.facts(table.ids)), np.asarray(table.y)
     labels = np.where(np.isin(labels, recipe.drop_class), "", labels)
 
     def column(name: str | None) -> Array | None:

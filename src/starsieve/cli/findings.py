@@ -1,28 +1,61 @@
 """What `select` found, in words on standard error."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from starsieve.cli.console import log
+from starsieve.cli.flags import with_flags
 from starsieve.errors import some_of
-from starsieve.selection import Boruta, ColumnTests, FTest, Selector
+from starsieve.model.table_selection import Selection
+from starsieve.selection import Boruta, ColumnTests, FTest
 from starsieve.tables import Table
 from starsieve.tables.matrices import is_sparse
 
 LEAST_UNLOGGED = 1000  # no logarithm of an intensity or a count is this large
 
 
-def tell_findings(selector: Selector, tests: ColumnTests, table: Table, grouped: bool) -> None:
+class _Collector(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := with_flags(record.getMessage())) not in self.messages:
+            self.messages.append(message)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """The warnings that are given inside the block, for the report."""
+    log.addHandler(collector := _Collector())
+    try:
+        yield collector.messages
+    finally:
+        log.removeHandler(collector)
+
+
+def tell_findings(selection: Selection, n_resamples: int) -> None:
+    selector, tests, table = selection.selector, selection.tests, selection.rows.table
+    for name, text in selection.design.items():
+        if text != "none":
+            log.info(f"{name}: {text}.")
     bins = getattr(selector, "bins_", None)
     if bins is not None and 0 < bins.n_uncut < bins.is_binned.sum():
         n_cut = bins.is_binned.sum() - bins.n_uncut
         log.info(f"{n_cut:,} of those columns got a cut; the other {bins.n_uncut:,} score 0.")
-    if grouped:
-        _tell_design(tests)
+    if tests.n_unused and tests.paired:
+        log.warning(f"Groups with one class only have no say in the tests: {tests.n_unused:,}.")
+    elif tests.n_unused:
+        log.warning(
+            "Too few groups span classes to be pairs, so each counts in its rarest. Left out: "
+            f"{tests.n_unused:,}."
+        )
     n_kept, n_columns = len(selector.order_), len(table.feature_names)
-    log.info(
-        f"Kept {n_kept:,} of {n_columns:,} columns, judged on {len(table):,} rows in "
-        f"{len(selector.classes_)} classes."
-    )
+    classes = f" in {len(selector.classes_)} classes" if len(selector.classes_) else ""
+    log.info(f"Kept {n_kept:,} of {n_columns:,} columns, judged on {len(table):,} rows{classes}.")
     if scores := getattr(selector, "panel_scores_", None):
         best = scores.sizes[scores.losses.argmin()]
         log.info(
@@ -45,19 +78,13 @@ def tell_findings(selector: Selector, tests: ColumnTests, table: Table, grouped:
             "last one kept. Ties among numeric columns go to the larger F ratio, and among "
             "categories to the earlier column."
         )
-
-
-def _tell_design(tests: ColumnTests) -> None:
-    if tests.paired:
+    if (shares := selection.stability) is not None:
+        units = "rows" if selection.rows.groups is None else "groups"
+        steady = np.count_nonzero(shares[selector.order_] >= 0.5)
         log.info(
-            f"The tests compare the classes within each of {tests.n_units:,} groups, as pairs."
+            f"In {n_resamples} resamples of 80% of the {units}, {steady:,} of these columns were "
+            f"kept at least half the time, and {np.count_nonzero(shares):,} columns at least once."
         )
-        unused = "Groups with one class only have no say in the tests"
-    else:
-        log.info(f"The tests compare the means of {tests.n_units:,} groups.")
-        unused = "Too few groups span classes to be pairs, so each counts in its rarest. Left out"
-    if tests.n_unused:
-        log.warning(f"{unused}: {tests.n_unused:,}.")
 
 
 def _tell_discoveries(selector: FTest, tests: ColumnTests, table: Table) -> None:
@@ -75,5 +102,5 @@ def _tell_discoveries(selector: FTest, tests: ColumnTests, table: Table) -> None
     if cells.shape[-1] > LEAST_UNLOGGED < np.fmax.reduce(cells, axis=None, initial=0):
         log.warning(
             "The values do not look logged, and the test needs columns of like variance. Add "
-            "--transform log2 for intensities, or --transform logcpm for counts."
+            "--transform log2 for intensities, or --transform counts for reads."
         )

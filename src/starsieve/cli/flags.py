@@ -4,6 +4,7 @@ import re
 
 _PARAMETER = re.compile(r"`([a-z_]+)=([^`]*)`")
 _FLAGS = {"n_jobs": "jobs", "noise": "not-variable", "params": "param", "groups": "group-column"}
+_FLAGS |= {"covariates": "covariate", "metadata_features": "metadata-feature"}
 
 
 def with_flags(message: str) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -56,6 +56,9 @@ class Labelled:
     request: Request | None = None
     subtype_column: str | None = None
     some_unread: bool = False
+    sheet: str | None = None
+    layer: str | None = None
+    missing: float | None = None
 
     @cached_property
     def kind(self) -> str:
@@ -84,10 +87,42 @@ class Labelled:
         with progress("Reading") as advance:
             return [star for batch in self.batches(advance) for star in batch.ids]
 
-    def table(self) -> Table:
+    def table(self, labelled: bool = True, allow_numbers: bool = False) -> Table:
         from starsieve.tables import read_table
 
-        return read_table(self.inputs, self.labels_file, self.label_column, require_labels=True)
+        table = read_table(
+            self.inputs,
+            self.labels_file,
+            self.label_column,
+            require_labels=labelled,
+            sheet=self.sheet,
+            layer=self.layer,
+            missing=self.missing,
+            allow_numbers=allow_numbers,
+        )
+        if labelled and self.labels_file:
+            return replace(table, label_name=self.label_column or "label")
+        return table
+
+    def facts(self, ids: list[str]) -> pl.DataFrame | None:
+        """The columns of the labels' file and of the metadata for these rows, as text."""
+        import polars as pl
+
+        from starsieve.tables.facts import side_facts
+        from starsieve.tables.labels import read_facts
+
+        file = self.labels_file
+        facts = read_facts(file, ids) if file and file.is_file() else {}  # a pipe is spent
+        facts |= side_facts(self.metadata, ids)
+        return pl.DataFrame(facts | {"id": ids}) if facts else None
+
+    def rows_where(self, table: Table, conditions: Sequence[str]) -> Table:
+        from starsieve.tables.facts import rows_where
+
+        if not conditions:
+            return table
+        table, wanted = rows_where(table, conditions, self.facts(table.ids))
+        return table.take_rows(wanted)
 
     def star_labels(self, ids: list[str]) -> Array:
         """From the labels file or, without one, from a column of a long table of curves."""
@@ -113,21 +148,18 @@ class Labelled:
             return take_out(table, name, self.inputs[0])
         return table, self.side_column(table.ids, name)
 
-    def examples(self, recipe: Recipe) -> Examples:
+    def examples(self, recipe: Recipe, outcome: str | None = None) -> Examples:
         from starsieve.cli.console import progress
-        from starsieve.model.training.examples import curve_examples, table_examples
+        from starsieve.model.table_examples import table_examples
+        from starsieve.model.training.examples import curve_examples
 
         if self.kind == "table":
-            if recipe.metadata_features:
-                raise StarsieveError(
-                    "--metadata-feature is for curves. Join it to the table first."
-                )
-            table, groups = self.take_column(self.table(), self.group_column)
+            table = self.table(allow_numbers=outcome is not None)
+            table, groups = self.take_column(table, self.group_column)
             table, subtypes = self.take_column(table, self.subtype_column)
-            examples = table_examples(table, recipe, groups, subtypes)
-            self._check_side_files(examples.table)
-            return examples
+            return table_examples(table, recipe, groups, subtypes, self.facts(table.ids), outcome)
 
+        recipe.check_for_curves()
         if recipe.drop_column:
             raise StarsieveError("--drop-column is for tables. For light curves, use --features.")
         if recipe.transform:
@@ -156,22 +188,6 @@ class Labelled:
         with progress("Measuring", len(ids)) as advance:
             batches = self.batches(advance)
             return labelled_stars(start, batches, labels, self.metadata, sides[0], sides[1], seed)
-
-    def _check_side_files(self, table: Table) -> None:
-        """The labels' file and the metadata may show a batch or a patient too."""
-        from starsieve.tables.columns import plain
-        from starsieve.tables.labels import read_facts
-        from starsieve.tables.study_design import warn_of_design
-
-        used = {
-            plain(name or "")
-            for name in (self.group_column, self.label_column, self.subtype_column)
-        }
-        sides = (self.labels_file, self.metadata_file)
-        for file in (file for file in sides if file and file.is_file()):  # a pipe is spent
-            facts = {n: c for n, c in read_facts(file, table.ids).items() if plain(n) not in used}
-            if table.y is not None:
-                warn_of_design(facts, table.y, grouped=self.group_column is not None)
 
     def side_column(self, ids: list[str], name: str | None) -> Array | None:
         """A column of the metadata, the labels' file or a long table of curves, as text."""

@@ -24,7 +24,7 @@ MetadataFeatures = Annotated[
     Option(
         "--metadata-feature",
         metavar="NAME",
-        help="A column of --metadata to use as a feature; may be repeated.",
+        help="A column of --metadata, or a table's clinical one, to use as it is; may be repeated.",
     ),
 ]
 Select = Annotated[
@@ -45,11 +45,25 @@ Fdr = Annotated[
     Option("--fdr", metavar="Q", help="For ftest: keep the discoveries at this false rate."),
 ]
 Transform = Annotated[
-    Literal["log2", "logcpm", "rank"] | None,
+    Literal["log2", "logcpm", "rank", "counts", "clr"] | None,
     Option(
         "--transform",
-        help="Transform a table of expression values or counts; rank is for use across platforms.",
+        help="counts for reads, log2 for intensities, clr for compositions, rank across platforms.",
     ),
+]
+Covariates = Annotated[
+    list[str] | None,
+    Option("--covariate", metavar="NAME", help="Allow for this, such as batch; may be repeated."),
+]
+Where = Annotated[
+    list[str] | None,
+    Option("--where", metavar="COLUMN=VALUE", help="Keep only such rows; also != and VALUE,VALUE."),
+]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
+Layer = Annotated[str | None, Option("--layer", metavar="NAME", help="A layer of AnnData, or raw.")]
+Missing = Annotated[
+    float | None,
+    Option("--missing", metavar="X", help="The number that a table has for a missing value."),
 ]
 DropClass = Annotated[
     list[str] | None,

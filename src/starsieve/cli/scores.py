@@ -92,7 +92,8 @@ def _overall(evaluation: Evaluation) -> Table:
     balanced = _score(evaluation.balanced_accuracy, evaluation.balanced_accuracy_interval)
     table.add_row("Balanced accuracy", balanced, style="bold")
     table.add_row("Accuracy", _score(evaluation.accuracy, evaluation.accuracy_interval))
-    table.add_row("Area under the ROC curve", _score(evaluation.roc_auc))
+    area = _score(evaluation.roc_auc, evaluation.roc_auc_interval)
+    table.add_row("Area under the ROC curve", area)
     table.add_row("Cohen's kappa", _score(evaluation.kappa))
     table.add_row("Matthews' correlation", _score(evaluation.mcc))
     if evaluation.subtype_recall:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Exit, Option
 
 from starsieve.cli import options, recipe
 
 if TYPE_CHECKING:
-    import polars as pl
-
-    from starsieve.arrays import Array, Floats
-    from starsieve.selection import ColumnTests, Selector
-    from starsieve.tables import Table
+    from starsieve.model.table_selection import Selection
+    from starsieve.model.training.examples import Examples
 
 Method = Annotated[
     str,
@@ -36,6 +33,14 @@ Stability = Annotated[
 Resamples = Annotated[
     int, Option("--resamples", min=2, metavar="N", help="Resamples of --stability.")
 ]
+ReferenceClass = Annotated[
+    str | None,
+    Option("--reference-class", metavar="NAME", help="Give effects a sign, measured from this."),
+]
+Outcome = Annotated[
+    Literal["auto", "classes", "numbers"],
+    Option("--outcome", help="What the labels are; ftest and lasso take numbers, such as ages."),
+]
 
 
 def command(
@@ -48,10 +53,18 @@ def command(
     fdr: recipe.Fdr = None,
     params: options.Params = None,
     transform: recipe.Transform = None,
+    covariate: recipe.Covariates = None,
+    reference_class: ReferenceClass = None,
+    outcome: Outcome = "auto",
+    where: recipe.Where = None,
+    sheet: recipe.Sheet = None,
+    layer: recipe.Layer = None,
+    missing: recipe.Missing = None,
     drop_class: recipe.DropClass = None,
     drop_column: recipe.DropColumn = None,
     group_column: options.GroupColumn = None,
     metadata: options.Metadata = None,
+    metadata_feature: recipe.MetadataFeatures = None,
     output: options.Output = None,
     reduced: Reduced = None,
     stability: Stability = False,
@@ -81,120 +94,91 @@ def command(
 
     start(jobs, quiet)
 
-    from starsieve.cli.findings import tell_findings
+    from starsieve.cli.findings import collected_warnings, tell_findings
     from starsieve.cli.inputs import Labelled
     from starsieve.cli.output import show
     from starsieve.curves import Request
     from starsieve.files.frames import check_suffix
     from starsieve.model import Recipe
-    from starsieve.selection import FTest, make_selector
+    from starsieve.model.table_selection import allowed, choose
     from starsieve.tables import check_table_suffix, write_table
 
-    settings = recipe.parse_params(params) | ({} if fdr is None else {"fdr": fdr})
-    trend = settings.pop("trend", transform == "logcpm")  # it serves every method's p-values
-    given: dict[str, Any] = {"keep": keep, "mass": mass, "seed": seed}
-    given.update(settings)
-    selector = make_selector(method, **given)
-    tester = (selector if isinstance(selector, FTest) else FTest(k=1)).set_params(trend=trend)
+    settings = recipe.parse_params(params)
+    trend = settings.pop("trend", None)  # it serves every method's p-values
+    plan = Recipe(
+        features,
+        select=method,
+        keep=settings.pop("keep", keep),
+        mass=settings.pop("mass", mass),
+        fdr=settings.pop("fdr", fdr),
+        seed=settings.pop("seed", seed),
+        params={"augment": 0} | {f"select.{key}": value for key, value in settings.items()},
+        transform=transform,
+        drop_class=drop_class or (),
+        drop_column=drop_column or (),
+        metadata_features=recipe.split_names(metadata_feature),
+        covariates=recipe.split_names(covariate),
+        where=where or (),
+    )
+    taken = allowed(plan, outcome)
     if output:
         check_suffix(output)
     if reduced:
         check_table_suffix(reduced)
     request = Request.parse(band, columns, match, one_star, reference_mag)
     source = Labelled(inputs, labels, label_column, group_column, metadata, as_, request)
-    examples = source.examples(
-        Recipe(
-            features,
-            params={"augment": 0},
-            transform=transform,
-            drop_class=drop_class or (),
-            drop_column=drop_column or (),
-        )
-    )
-    table, groups = examples.table, examples.groups
-    if table.weights is not None and source.kind == "table":
-        log.warning("Selection counts each row once. The rows' weights are not used.")
-
-    with progress("Ranking"):
-        selector.set_params(categorical_features=table.nominal)
-        selector.fit(table.X, table.y, groups, table.feature_names)
-        tester.set_params(categorical_features=table.nominal)
-        tests = tester.tests_ if tester is selector else tester.test(table.X, table.y, groups)
-    tell_findings(selector, tests, table, grouped=group_column is not None)
-    shares = _stability(selector, table, groups, resamples, seed) if stability else None
-    result = _result(selector, tests, table, shares)
-    show(result, output)
-    if reduced and len(result):
-        write_table(table.take_columns(selector.order_), reduced, None if labels else label_column)
+    source.sheet, source.layer, source.missing = sheet, layer, missing
+    with collected_warnings() as warnings:
+        examples = source.examples(plan, taken)
+        if source.kind == "table":
+            _check_rows(examples, group_column)
+        n_resamples = resamples if stability else 0
+        with progress("Ranking", n_resamples or None) as advance:
+            selection = choose(examples, plan, reference_class, n_resamples, advance, trend)
+        tell_findings(selection, n_resamples)
+    show(selection.to_frame(), output)
+    if reduced and len(kept := selection.selector.order_):
+        panel = selection.rows.table.take_columns(kept)
+        write_table(panel, reduced, None if labels else label_column)
     elif reduced:
         log.warning(f"{reduced} is not written, since no column was kept.")
     if report:
-        _write_report(selector, tests, table, groups, method, report)
+        _write_report(selection, method, warnings, report)
     if source.some_unread:
         raise Exit(1)
 
 
-def _result(
-    selector: Selector, tests: ColumnTests, table: Table, stability: Floats | None
-) -> pl.DataFrame:
-    import numpy as np
-    import polars as pl
+def _check_rows(examples: Examples, group_column: str | None) -> None:
+    from starsieve.cli.console import log
+    from starsieve.tables.study_design import check_groups
 
-    kept = selector.order_
-    ranking = {
-        "rank": np.arange(1, len(kept) + 1),
-        "column": kept,
-        "name": pl.Series([table.feature_names[column] for column in kept], dtype=pl.String),
-        "score": selector.scores_,
-    }
-    if stability is not None:
-        ranking["stability"] = stability[kept]
-    return pl.DataFrame(ranking).hstack(tests.to_frame(selector.classes_)[kept])
+    if examples.table.weights is not None:
+        log.warning("Selection counts each row once. The rows' weights are not used.")
+    if group_column:
+        check_groups(group_column, examples.groups)
 
 
-def _write_report(
-    selector: Selector, tests: ColumnTests, table: Table, groups: Array, method: str, path: Path
-) -> None:
+def _write_report(selection: Selection, method: str, warnings: list[str], path: Path) -> None:
     from sklearn.base import clone
 
+    from starsieve.cli.flags import with_flags
     from starsieve.report import selection_report
 
+    table, selector = selection.rows.table, selection.selector
     kept, ranked = selector.order_, selector
     if selector.mass is None and len(selector.ranking_) <= len(kept) < len(table.feature_names):
         # A greedy method stopped at the cut, but the page shows what lies beyond it.
-        deeper = clone(selector).set_params(k=None)
-        deeper.fit(table.X, table.y, groups, table.feature_names)
+        deeper = selection.rows.fit(clone(selector).set_params(k=None))
         ranked = deeper if len(deeper.ranking_) > len(kept) else selector
-    names = [table.feature_names[column] for column in ranked.ranking_]
-    fdr = getattr(selector, "fdr", None) or 0.05
     selection_report(
-        names, ranked.ranking_scores_, len(kept), method, path, table=table, tests=tests, fdr=fdr
+        [table.feature_names[column] for column in ranked.ranking_],
+        ranked.ranking_scores_,
+        len(kept),
+        method,
+        path,
+        table=selection.rows.panel(None)[0],
+        tests=selection.tests,
+        fdr=getattr(selector, "fdr", None) or 0.05,
+        design={name: with_flags(text) for name, text in selection.design.items()},
+        warnings=warnings,
     )
-
-
-def _stability(
-    selector: Selector, table: Table, groups: Array, resamples: int, seed: int
-) -> Floats:
-    import numpy as np
-
-    from starsieve.cli.console import log, progress
-    from starsieve.selection import stability
-
-    with progress("Resampling", resamples) as advance:
-        shares = stability(
-            selector,
-            table.X,
-            np.asarray(table.y),
-            resamples,
-            seed=seed,
-            advance=advance,
-            groups=groups,
-            feature_names=table.feature_names,
-        )
-    units = "groups" if len(np.unique(groups)) < len(table) else "rows"
-    steady = np.count_nonzero(shares[selector.order_] >= 0.5)
-    log.info(
-        f"In {resamples} resamples of 80% of the {units}, {steady:,} of these columns were kept at "
-        f"least half the time, and {np.count_nonzero(shares):,} columns at least once."
-    )
-    return shares

@@ -37,6 +37,11 @@ def command(
     priors: options.Priors = "uniform",
     seed: options.Seed = 0,
     transform: recipes.Transform = None,
+    covariate: recipes.Covariates = None,
+    where: recipes.Where = None,
+    sheet: recipes.Sheet = None,
+    layer: recipes.Layer = None,
+    missing: recipes.Missing = None,
     drop_class: recipes.DropClass = None,
     drop_column: recipes.DropColumn = None,
     metadata: options.Metadata = None,
@@ -78,12 +83,15 @@ def command(
             fdr=fdr,
             drop_class=drop_class or (),
             drop_column=drop_column or (),
+            covariates=recipes.split_names(covariate),
+            where=where or (),
         )
     )
     request = Request.parse(band, columns, match, one_star, reference_mag)
     source = Labelled(
         inputs, labels, label_column, group_column, metadata, as_, request, subtype_column
     )
+    source.sheet, source.layer, source.missing = sheet, layer, missing
     if start:
         if costs or recipe != Recipe(seed=seed):
             raise StarsieveError(

@@ -15,7 +15,8 @@ from starsieve.evaluation.methods import NO_SELECTOR, Cut, Method, every_method,
 from starsieve.evaluation.settings import Estimators, by_name, make_classifiers, make_selectors
 from starsieve.evaluation.trial import Outcome, Trial
 from starsieve.model import Recipe
-from starsieve.model.training.examples import Examples, class_codes, table_examples
+from starsieve.model.table_examples import table_examples
+from starsieve.model.training.examples import Examples, class_codes
 from starsieve.selection import Selector
 from starsieve.selection.cut import Amount
 from starsieve.tables import Table
@@ -39,6 +40,8 @@ def compare(
     groups: Mapping[str, Array] | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
+    transform: str | None = None,
+    covariates: Sequence[str] = (),
 ) -> Comparison:
     """Cross-validate every selector, cut-off and classifier on the labelled `tables`, by name.
 
@@ -61,6 +64,8 @@ def compare(
     groups : mapping of str to array, optional
         For a table, each row's patient.
     n_jobs : int, optional
+    transform, covariates : optional
+        See `Recipe`. The covariates are columns of each table.
 
     Returns
     -------
@@ -76,7 +81,8 @@ def compare(
     ['bayes', 'DummyClassifier']
     """
     experiment = Experiment.plan(selectors, classifiers, keep, mass, params, priors, control, seed)
-    return experiment.run(tables, groups, folds, repeats, n_jobs)
+    recipe = Recipe(transform=transform, covariates=covariates)
+    return experiment.run(tables, groups, folds, repeats, n_jobs, recipe=recipe)
 
 
 @dataclass(frozen=True)
@@ -130,17 +136,18 @@ class Experiment:
         repeats: int = 1,
         n_jobs: int | None = None,
         advance: Callable[[int], None] = lambda trials: None,
+        recipe: Recipe | None = None,
     ) -> Comparison:
-        cells = []
+        recipe, cells = recipe or Recipe(), []
         for name, table in tables.items():
             width = len(table.feature_names)
             try:
-                examples = table_examples(table, Recipe(), (groups or {}).get(name))
+                examples = table_examples(table, recipe, (groups or {}).get(name))
                 loop = Folds(examples, folds, repeats, self.seed)
             except StarsieveError as error:
                 cells += [Cell(name, method, width, error=str(error)) for method in self.methods]
                 continue
-            by_team = loop.run(self._trials(examples), n_jobs, advance)
+            by_team = loop.run(self._trials(examples, recipe), n_jobs, advance)
             outcomes = {m: [fold[m] for fold in team] for team in by_team for m in team[0]}
             cells += [_cell(name, method, width, loop, outcomes[method]) for method in self.methods]
         return Comparison(self.methods, cells, folds, repeats, self.control)
@@ -153,7 +160,7 @@ class Experiment:
             teams[method.selector][name] = method
         return teams
 
-    def _trials(self, examples: Examples) -> list[Trial]:
+    def _trials(self, examples: Examples, recipe: Recipe) -> list[Trial]:
         coded = replace(examples.table, y=class_codes(examples.labels, examples.classes))
         return [
             Trial(
@@ -162,6 +169,7 @@ class Experiment:
                 self.selectors[name] if name else None,
                 team,
                 self.classifiers,
+                recipe,
             )
             for name, team in self.teams.items()
         ]

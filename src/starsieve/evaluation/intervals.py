@@ -1,4 +1,4 @@
-"""95% confidence intervals of proportions."""
+"""95% confidence intervals of proportions, and of the area under a ROC curve."""
 
 import numpy as np
 
@@ -17,6 +17,17 @@ def wilson(share: Floats | float, trials: Floats | float) -> Floats:
     reach = Z * np.sqrt(share * (1 - share) * trials + Z**2 / 4)
     bounds = np.stack([centre - reach, centre + reach], axis=-1) / (trials + Z**2)[..., None]
     return np.clip(bounds, 0, 1)
+
+
+def area_interval(area: float, n_members: float, n_others: float) -> Floats:
+    """Newcombe's (2006) score interval of the area under a ROC curve. It holds near 1 too."""
+    areas = np.linspace(0, 1, 20_001)
+    pairs = max((n_members + n_others) / 2 - 1, 0) * (
+        (1 - areas) / (2 - areas) + areas / (1 + areas)
+    )
+    variances = areas * (1 - areas) * (1 + pairs) / (n_members * n_others)
+    likely = np.append(areas[(areas - area) ** 2 <= Z**2 * variances], area)
+    return np.array([likely.min(), likely.max()])
 
 
 def effective_trials(hits: Mask, groups: Integers | None, n_repeats: int = 1) -> float:

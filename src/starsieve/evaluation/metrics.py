@@ -13,6 +13,7 @@ import polars as pl
 from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.evaluation.intervals import (
     FOLD_INFLATION,
+    area_interval,
     effective_trials,
     interval_of_mean,
     wilson,
@@ -214,6 +215,16 @@ class Evaluation:
         areas = self.class_roc_auc[np.isfinite(self.class_roc_auc)]
         return float(areas.mean()) if len(areas) else np.nan
 
+    @property
+    def roc_auc_interval(self) -> Floats:
+        """With more than two classes, the mean of their intervals, which errs on the wide side."""
+        intervals = [
+            area_interval(area, self._class_trials[k], self._trials(self.correct, self.truth != k))
+            for k, area in enumerate(self.class_roc_auc)
+            if np.isfinite(area)
+        ]
+        return np.mean(intervals, axis=0) if intervals else np.full(2, np.nan)
+
     def to_json(self) -> dict[str, Any]:
         """The scores as plain data for `json.dumps`, with None for NaN."""
         classes = [str(name) for name in self.classes]
@@ -235,6 +246,7 @@ class Evaluation:
                 "accuracy": plain(self.accuracy_interval),
                 "sensitivity": by_class(self.sensitivity_interval),
                 "specificity": by_class(self.specificity_interval),
+                "roc_auc": plain(self.roc_auc_interval),
             },
             "unclassified": by_class(self.unclassified),
             "rows": self.n_rows,

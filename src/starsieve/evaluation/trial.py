@@ -16,6 +16,9 @@ from starsieve.errors import StarsieveError
 from starsieve.evaluation.folds import Split
 from starsieve.evaluation.methods import Cut, Method
 from starsieve.evaluation.metrics import NO_CLASS
+from starsieve.model import Recipe
+from starsieve.model.table_learning import TrainingTable
+from starsieve.model.table_preparation import prepared
 from starsieve.selection import Selector
 from starsieve.selection.cut import count_to_keep, is_auto
 from starsieve.tables import Table
@@ -39,28 +42,29 @@ class Trial:
     selector: Selector | None
     methods: Mapping[str, Method]
     classifiers: Mapping[str, Any]
+    recipe: Recipe  # its transform and covariates
 
     def __call__(self, split: Split) -> dict[str, Outcome | str]:
         """By method, its outcome or why it failed. No failure may end the comparison."""
         train, test = self.table.take_rows(split.train), self.table.take_rows(split.test)
         groups, start = self.groups[split.train], time.thread_time()
         try:
-            kept = self._cut_ranking(train, groups)
+            rows = TrainingTable.of(train, groups, self.recipe)
+            test, kept = prepared(test, rows.steps), self._cut_ranking(rows)
         except Exception as error:
             return dict.fromkeys(self.methods, _cause(error))
         ranking_seconds = time.thread_time() - start
 
         def attempt(classifier: str, columns: Integers | None) -> Outcome | str:
             start = time.thread_time()
-            seen = [
-                rows if columns is None else rows.take_columns(columns) for rows in (train, test)
-            ]
             try:
-                predicted = _predict(self.classifiers[classifier], groups, *seen)
+                seen, steps = rows.panel(columns)
+                asked = prepared(test if columns is None else test.take_columns(columns), steps)
+                predicted = _predict(self.classifiers[classifier], groups, seen, asked)
             except Exception as error:
                 return _cause(error)
             seconds = ranking_seconds + time.thread_time() - start
-            return Outcome(predicted, seen[0].X.shape[1], seconds)
+            return Outcome(predicted, seen.X.shape[1], seconds)
 
         outcomes: dict[str, Outcome | str] = {}
         by_size: dict[tuple[str, int | None], Outcome | str] = {}  # cut-offs often agree
@@ -72,20 +76,18 @@ class Trial:
             outcomes[name] = by_size[key]
         return outcomes
 
-    def _cut_ranking(self, train: Table, groups: Array) -> dict[Cut, Integers]:
+    def _cut_ranking(self, rows: TrainingTable) -> dict[Cut, Integers]:
         """The columns that each cut-off keeps: at least one, since a classifier needs it."""
         if self.selector is None:
             return {}
         cuts = {method.cut for method in self.methods.values() if method.cut}
-        width = train.X.shape[1]
+        width = rows.table.X.shape[1]
         counts = [count_to_keep(c.keep, width) for c in cuts if c.keep and not is_auto(c.keep)]
         depth = min(max(counts, default=0), width)
 
-        grouping = {"groups": groups} if len(np.unique(groups)) < len(groups) else {}
-
         def rank(**reach: Any) -> Selector:
-            selector = clone(self.selector).set_params(categorical_features=train.nominal, **reach)
-            return selector.fit(train.X, train.y, **grouping)
+            selector = clone(self.selector).set_params(categorical_features=rows.table.nominal)
+            return selector.set_params(**reach).fit(rows.table.X, rows.table.y, **rows.arguments)
 
         by_mass = rank(mass=1.0) if any(cut.mass for cut in cuts) else None
         by_count = rank(k=depth, mass=None) if depth and not _reaches(by_mass, depth) else by_mass

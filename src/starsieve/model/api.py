@@ -17,7 +17,8 @@ from starsieve.model.loading import load_model
 from starsieve.model.model import Model
 from starsieve.model.recipe import Recipe
 from starsieve.model.shares import Shares
-from starsieve.model.training.examples import Examples, curve_examples, table_examples
+from starsieve.model.table_examples import table_examples
+from starsieve.model.training.examples import Examples, curve_examples
 from starsieve.tables import Table, read_table
 
 Labels = Mapping[Any, Any] | Sequence[Any] | Array | None
@@ -129,7 +130,7 @@ def train(
         In row order or by id. Stars without one are left out. A table may bring its own.
     recipe : Recipe, optional
     metadata : polars.DataFrame, optional
-        Has an `id` column, and may give a `period` in days and the recipe's `metadata_features`.
+        Has an `id` column, and may give a `period` in days and the columns that the recipe names.
     groups : sequence or mapping, optional
         Rows of one group stay in one fold wherever training tunes itself.
     subtypes : sequence or mapping, optional
@@ -158,11 +159,13 @@ def make_examples(
     metadata: pl.DataFrame | None = None,
     groups: Labels = None,
     subtypes: Labels = None,
+    outcome: str | None = None,
 ) -> Examples:
     by_row, grouped, finer = (in_row_order(given, data.ids) for given in (labels, groups, subtypes))
     if isinstance(data, Table):
         table = data if by_row is None else replace(data, y=by_row)
-        return table_examples(table, recipe, grouped, finer)
+        return table_examples(table, recipe, grouped, finer, metadata, outcome)
+    recipe.check_for_curves()
     if by_row is None:
         raise StarsieveError("Light curves need labels: one for each star, or a mapping from ids.")
     return curve_examples([data], by_row, recipe, metadata, grouped, subtypes=finer)

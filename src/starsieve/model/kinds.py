@@ -4,6 +4,7 @@ from starsieve.model.agreement import AgreementStage
 from starsieve.model.finding import DetrendingStage
 from starsieve.model.noise_test import NoiseTest
 from starsieve.model.stages import ClassStage, VariabilityStage
+from starsieve.model.table_preparation import Adjustment, Normalisation
 from starsieve.predictors.adapted import Adapted
 from starsieve.predictors.base import PlainData
 from starsieve.predictors.bayes import Bayes
@@ -33,6 +34,7 @@ KINDS: dict[str, type[PlainData]] = {
     "class_stage": ClassStage,
     "agreement_stage": AgreementStage,
     "adapted": Adapted,
+    "adjustment": Adjustment,
     "bayes": Bayes,
     "calibrated": Calibrated,
     "cautious": Abstaining,
@@ -48,6 +50,7 @@ KINDS: dict[str, type[PlainData]] = {
     "linear": Linear,
     "neighbours": Neighbours,
     "network": Perceptrons,
+    "normalisation": Normalisation,
     "pairwise": Pairwise,
     "ranks": OnRanks,
     "table_profile": TableProfile,

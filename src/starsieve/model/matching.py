@@ -1,6 +1,8 @@
 """Line a table's columns up with a model's, by name."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +11,11 @@ from starsieve.curves import OK
 from starsieve.errors import StarsieveError, some_of
 from starsieve.predictors.rows import dense, is_sparse
 from starsieve.tables import Table, with_features
+from starsieve.tables.matrices import stack_columns
 
+log = logging.getLogger(__name__)
+
+MOST_ABSENT = 1 / 3  # of a panel's columns
 NO_VALUES = "no values: every cell of the row is empty"
 
 
@@ -21,6 +27,21 @@ def row_statuses(table: Table) -> list[str]:
     return np.where((~np.isnan(table.X) & measured).any(axis=1), OK, NO_VALUES).tolist()
 
 
+def with_absent_columns(table: Table, names: Sequence[str]) -> Table:
+    """Add the few of a panel's columns that another cohort lacks, with their cells missing."""
+    table = with_features(table, names)
+    present = set(table.feature_names)
+    absent = [name for name in names if name not in present]
+    if not 0 < len(absent) <= MOST_ABSENT * len(names):
+        return table
+    log.warning(
+        f"The table lacks {len(absent):,} of the model's {len(names):,} columns: "
+        f"{some_of(absent, 5)}. They count as missing values, so the classes are less sure."
+    )
+    X = stack_columns([table.X, np.full((len(table), len(absent)), np.nan)])
+    return replace(table, X=X, feature_names=table.feature_names + absent)
+
+
 def matched_columns(table: Table, names: Sequence[str], levels: Mapping[str, list[str]]) -> Matrix:
     """The columns `names`, with nominal ones coded by `levels`. An unseen level is missing."""
     table = with_features(table, names)
@@ -28,7 +49,8 @@ def matched_columns(table: Table, names: Sequence[str], levels: Mapping[str, lis
     if missing := [name for name in names if name not in position]:
         raise StarsieveError(
             f"The table lacks {len(missing):,} of the model's {len(names):,} columns: "
-            f"{some_of(missing)}. Columns are matched by name; `starsieve info` lists them."
+            f"{some_of(missing)}. Columns are matched by name; `starsieve info` lists them. "
+            "Train again on the columns that both tables have."
         )
     table = table.take_columns([position[name] for name in names])
     recoded = {

@@ -19,13 +19,14 @@ from starsieve.features.registry import SEARCHED, groups_of
 from starsieve.field import Field
 from starsieve.model import storage
 from starsieve.model.cascade import as_predictor, as_stages
-from starsieve.model.matching import matched_columns, row_statuses
+from starsieve.model.matching import matched_columns, row_statuses, with_absent_columns
 from starsieve.model.metadata import known_periods, numbers, pass_through, with_positions
 from starsieve.model.predictions import Predictions
 from starsieve.model.shares import Shares, class_weights
 from starsieve.model.sieve import Inputs, Sifting, Stage
 from starsieve.model.stages import ClassStage
-from starsieve.model.table_shift import table_novelty
+from starsieve.model.table_preparation import TableStep, prepared
+from starsieve.model.table_shift import table_novelty, warn_if_one_sided
 from starsieve.model.table_steps import table_to_classify
 from starsieve.period import SearchSettings
 from starsieve.predictors import Predictor
@@ -62,6 +63,8 @@ class Model:
         Whether stars get the status "not variable" without being asked.
     uses_field : bool
         Whether stars that were observed together judge each other without being asked.
+    table_steps : list
+        For a table, the normalisation of counts and the adjustment for covariates.
     search : SearchSettings
         The period search that it was trained with.
     importances, recipe, summary, credits
@@ -92,6 +95,7 @@ class Model:
     # The stages, and the predictor that stands for them. Another predictor replaces them.
     _built_from: tuple[Sequence[Stage], Predictor | None] = ((), None)
     uses_field: bool = False
+    table_steps: list[TableStep] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Model of {self.kind}: {', '.join(self.classes)}>"
@@ -171,7 +175,7 @@ class Model:
         if isinstance(data, Table):
             if Crossmatch.of(crossmatch).sources:
                 raise StarsieveError("`crossmatch=` is for light curves. Leave it out.")
-            return self._sift_table(data, period, sets_aside=sets_aside, weights=weights)
+            return self._sift_table(data, period, metadata, sets_aside=sets_aside, weights=weights)
         if not isinstance(data, LightCurves):
             raise StarsieveError(
                 f"Cannot classify a {type(data).__name__}. Pass what read_curves, "
@@ -211,6 +215,7 @@ class Model:
         self, table: Table, period: str = "auto", status: list[str] | None = None, **options: Any
     ) -> Sifting:
         """`sift` for rows that are transformed already, such as those of a fold."""
+        table = self.panel(table) if self.kind == "table" else table
         X = matched_columns(table, self.all_features, self.levels)
         status = status or [OK] * len(table)
         found = Predictions(table.ids, status, self.classes, self.subtypes, self.costs)
@@ -218,13 +223,30 @@ class Model:
         sifting.run(self.sieve)
         return sifting
 
-    def _sift_table(self, table: Table, period: str, **options: Any) -> Sifting:
-        profile = self.familiarity[0] if self.kind == "table" and self.familiarity else None
-        rows = table_to_classify(table, self.recipe, profile.ranked_among if profile else ())
+    def panel(self, table: Table) -> Table:
+        """Transformed rows after the `table_steps`, with any absent column of the model missing."""
+        return with_absent_columns(prepared(table, self.table_steps), self.all_features)
+
+    def _sift_table(
+        self, table: Table, period: str, metadata: pl.DataFrame | None, **options: Any
+    ) -> Sifting:
+        if self.kind != "table":
+            return self.sift_rows(table, period, row_statuses(table), **options)
+        profile = self.familiarity[0] if self.familiarity else None
+        among = profile.ranked_among if profile else ()
+        rows = table_to_classify(table, self.recipe, among, metadata)
+        for step in self.table_steps:
+            step.warn_of_gaps(rows)
         sifting = self.sift_rows(rows, period, row_statuses(table), **options)
-        if self.kind == "table" and (known := sifting.predictions.status == OK).any():
-            X, found = sifting.inputs.X[known], sifting.predictions
-            found.novelty[known] = table_novelty(profile, X, found.probabilities[known])
+        if (known := sifting.predictions.status == OK).any():
+            X, found, scale = (
+                sifting.inputs.X[known],
+                sifting.predictions,
+                self.recipe.get("transform"),
+            )
+            found.novelty[known] = table_novelty(profile, X, found.probabilities[known], scale)
+            called = np.array(self.classes)[found.codes[known]]
+            warn_if_one_sided(called, self.summary.get("rows", {}), scale)
         return sifting
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -241,6 +263,8 @@ class Model:
             contents["subtypes"] = self.subtypes
         if self.search != SearchSettings.released():
             contents["search"] = asdict(self.search)
+        if self.table_steps:
+            contents["table_steps"] = self.table_steps
         if self.uses_field:
             contents["uses_field"] = True
         return contents

@@ -34,12 +34,17 @@ class Recipe:
     priors : {"uniform", "empirical"}
         Whether rare classes count as much as common ones.
     seed : int
-    transform : {"log2", "logcpm", "rank"}, optional
+    transform : {"log2", "logcpm", "rank", "counts", "clr"}, optional
         For tables; see `tables.transform`.
     metadata_features : sequence of str
-        Columns of the metadata to use as features too.
+        Columns of the metadata to use as features too. For a table they may be its own; no
+        transform touches them, and they join whatever the selector keeps.
     drop_class, drop_column : str or sequence of str
         Classes whose rows, and columns of a table, are left out.
+    covariates : str or sequence of str
+        Columns of a table or of its metadata, such as batch, sex or age, to allow for.
+    where : str or sequence of str
+        Conditions on a table's rows, such as "site=stool" or "id!=s3".
 
     Examples
     --------
@@ -61,12 +66,16 @@ class Recipe:
     fdr: float | None = None
     drop_class: Sequence[str] = ()
     drop_column: Sequence[str] = ()
+    covariates: Sequence[str] = ()
+    where: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for name in ("drop_class", "drop_column"):
+        for name in ("drop_class", "drop_column", "covariates", "where"):
             given = getattr(self, name) or ()
             listed = [given] if isinstance(given, str | int) else given
             object.__setattr__(self, name, tuple(map(str, listed)))
+        if isinstance(self.metadata_features, str):
+            object.__setattr__(self, "metadata_features", (self.metadata_features,))
         cuts = [f"`{name}=`" for name in ("keep", "mass", "fdr") if getattr(self, name) is not None]
         if len(cuts) > 1:
             raise StarsieveError(
@@ -88,6 +97,11 @@ class Recipe:
         if self.select.lower() == "ftest" and self.transform == "logcpm":
             settings.setdefault("trend", True)  # the variance of log counts falls with their mean
         return make_selector(self.select, self.keep, self.mass, self.seed, **settings)
+
+    def check_for_curves(self) -> None:
+        for name in ("covariates", "where"):
+            if getattr(self, name):
+                raise StarsieveError(f"`{name}=` is for tables. Leave it out for light curves.")
 
     @property
     def copies(self) -> int:

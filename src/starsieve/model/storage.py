@@ -24,6 +24,7 @@ from starsieve.files.atomic import atomic_path
 from starsieve.model.kinds import KINDS
 from starsieve.model.sieve import Stage
 from starsieve.model.stages import ClassStage
+from starsieve.model.table_preparation import TableStep
 from starsieve.predictors.base import PlainData
 from starsieve.predictors.table_profile import TableProfile
 
@@ -43,8 +44,8 @@ _PLAIN_FIELDS = {
     "credits": list,
 }
 FORMAT_1_KEYS = (*_PLAIN_FIELDS, "predictor", "costs", "familiarity")
-_PACKED_FIELDS = ("predictor", "costs", "familiarity", "sieve")
-_KEYS = (*FORMAT_1_KEYS, "sieve", "subtypes", "search", "uses_field")
+_PACKED_FIELDS = ("predictor", "costs", "familiarity", "sieve", "table_steps")
+_KEYS = (*FORMAT_1_KEYS, "sieve", "subtypes", "search", "table_steps", "uses_field")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError),
     *(SyntaxError, tokenize.TokenError),  # from an array's header
@@ -156,6 +157,9 @@ def check_model(contents: dict[str, Any], sieve: Sequence[Stage]) -> None:
     for profile in contents["familiarity"] if contents["kind"] == "table" else ():
         _require(isinstance(profile, TableProfile), "familiarity")
         profile.check(len(classing[0].features), len(classes))
+    for step in contents.get("table_steps", ()):
+        _require(isinstance(step, TableStep), "table_steps")
+        step.check(0, len(classes))
 
 
 def _packed(contents: dict[str, Any], arrays: list[Array]) -> dict[str, Any]:

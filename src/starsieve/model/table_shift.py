@@ -1,11 +1,12 @@
 """Tell when a new table is shifted from the one that a model learned from."""
 
 import logging
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from starsieve.arrays import Floats, Matrix
+from starsieve.arrays import Array, Floats, Matrix
 from starsieve.predictors.rows import dense
 from starsieve.predictors.table_profile import TableProfile
 
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 
 MOST_ROWS = MOST_COLUMNS = 2000
 LEAST_SPREAD = 0.15  # many independent columns would make a harmless shift look extreme
+ONE_SIDED = 0.9  # of a table's rows in one class
 USUAL = 1.5  # deviations of strangeness, up to which a row gains no novelty
 
 
@@ -40,7 +42,9 @@ def learn_profile(data: "TrainingData", ranked_among: list[str], seed: int) -> T
     )
 
 
-def table_novelty(profile: TableProfile | None, X: Matrix, probabilities: Floats) -> Floats:
+def table_novelty(
+    profile: TableProfile | None, X: Matrix, probabilities: Floats, transform: str | None = None
+) -> Floats:
     """From 0 to 1: the doubt of each row's class or, if that is more, how far out the row lies.
 
     Warns if the rows as a whole lie further out than chance allows.
@@ -53,10 +57,30 @@ def table_novelty(profile: TableProfile | None, X: Matrix, probabilities: Floats
         log.warning(
             "This table is shifted from the one that the model learned from: its values lie "
             f"{np.exp(middle * profile.spread / 2):.1f} times as far from the training medians, so "
-            "its classes and probabilities may be wrong. Check its scale and normalisation. For "
-            'another platform or batch, train with `transform="rank"`.'
+            f"its classes and probabilities may be wrong. {_remedy(transform)}"
         )
     return np.maximum(doubt, -np.expm1(-np.maximum(strangeness - USUAL, 0) / 2))
+
+
+def warn_if_one_sided(classes: Array, n_learned: Mapping[str, int], transform: str | None) -> None:
+    """A shift along the very direction that parts the classes looks like a cohort of one class."""
+    names, counts = np.unique(classes, return_counts=True)
+    top, count, n_rows = str(names[counts.argmax()]), counts.max(), len(classes)
+    share = n_learned.get(top, 0) / max(sum(n_learned.values()), 1)
+    usual = max(share, 1 / max(len(n_learned), 1))
+    excess = (count - usual * n_rows) / np.sqrt(n_rows * usual * (1 - usual) + 1e-9)
+    if count >= ONE_SIDED * n_rows and excess > 3:
+        log.warning(
+            f"{count:,} of {n_rows:,} rows are called {top}, a class that held {share:.0%} of the "
+            "training rows. Unless that is expected, this table is shifted from the one that the "
+            f"model learned from. {_remedy(transform)}"
+        )
+
+
+def _remedy(transform: str | None) -> str:
+    if transform == "rank":
+        return "Check that its columns measure the same, or train on some of its samples too."
+    return 'Check its scale. For another platform or batch, train with `transform="rank"`.'
 
 
 def _describe(X: Floats) -> TableProfile:

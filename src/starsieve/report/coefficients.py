@@ -9,7 +9,7 @@ import polars as pl
 
 from starsieve.predictors.cautious import Abstaining
 from starsieve.predictors.encoded import LEVEL_HEIGHT, Encoded
-from starsieve.predictors.linear import Linear
+from starsieve.predictors.linear import Linear, term_names
 
 if TYPE_CHECKING:
     from starsieve.model import Model
@@ -26,16 +26,9 @@ def coefficients(model: Model) -> pl.DataFrame | None:
     )
     if not (isinstance(predictor, Encoded) and isinstance(predictor.inner, Linear)):
         return None
-    numeric = [name for name in model.feature_names if name not in model.levels]
-    levels = [
-        f"{name} = {level}"
-        for name in model.feature_names
-        if name in model.levels
-        for level in model.levels[name] or [""]
-    ]
-    values = predictor.inner.coefficients * np.repeat(
-        [1, LEVEL_HEIGHT], [len(numeric), len(levels)]
-    )
+    terms, n_numeric = term_names(model.feature_names, model.levels), len(predictor.gain)
+    heights = np.repeat([1, LEVEL_HEIGHT], [n_numeric, len(terms) - n_numeric])
+    values = predictor.inner.coefficients * heights
     if len(model.classes) == 2:
         by_class = {f"{model.classes[1]} against {model.classes[0]}": values[1] - values[0]}
     else:
@@ -43,5 +36,5 @@ def coefficients(model: Model) -> pl.DataFrame | None:
             f"for {c}": row
             for c, row in zip(model.classes, values - values.mean(axis=0), strict=True)
         }
-    frame = pl.DataFrame({"column": numeric + levels, **by_class})
+    frame = pl.DataFrame({"column": terms, **by_class})
     return frame[np.argsort(-np.abs(list(by_class.values())).max(axis=0), kind="stable")]

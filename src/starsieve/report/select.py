@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +31,8 @@ def selection_report(
     table: Table | None = None,
     tests: ColumnTests | None = None,
     fdr: float = 0.05,
+    design: Mapping[str, str] | None = None,
+    warnings: Sequence[str] = (),
 ) -> None:
     """Write a page that shows a ranking of columns.
 
@@ -47,6 +49,9 @@ def selection_report(
     tests : ColumnTests, optional
         Those of the table's columns, for a volcano plot with a line at `fdr`.
     fdr : float
+    design : mapping, optional
+        In words, by title: the outcome, the covariates and the transform.
+    warnings : sequence of str
 
     Examples
     --------
@@ -71,7 +76,8 @@ def selection_report(
 
         position = {name: at for at, name in enumerate(table.feature_names)}
         columns = np.array([position[name] for name in names], np.int64)
-        classes = np.unique(np.asarray(table.y)).tolist()
+        labels = np.asarray(table.y)
+        classes = [] if labels.dtype.kind == "f" else np.unique(labels).tolist()
         heat = heat_map(table, columns[:kept].tolist(), classes)
         if tests is not None:
             ranking = ranking.hstack(tests.to_frame(np.array(classes))[columns])
@@ -84,6 +90,11 @@ def selection_report(
         heat_map=heat,
         volcano=spread,
         fdr=fdr,
+        design=design or {},
+        warnings=warnings,
+        n_rows=None if table is None else len(table),
+        n_tested=None if tests is None else int(np.isfinite(tests.q_values).sum()),
+        n_found=None if tests is None else int((tests.q_values <= fdr).sum()),
         n_ranked=len(scores),
         n_positive=int((scores > 0).sum()),
         kept=kept,

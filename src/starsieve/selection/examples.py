@@ -1,10 +1,11 @@
 """The checked rows that a selector ranks columns on."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Array, Integers, Matrix
+from starsieve.arrays import Array, Floats, Integers, Matrix
 from starsieve.classifiers.training import TrainingData
 
 
@@ -14,6 +15,9 @@ class Examples(NamedTuple):
     n_levels: Integers  # by column; zero if it is numeric
     groups: Integers | None = None  # codes; None if every row stands alone
     names: Array | None = None  # by column
+    outcome: Floats | None = None  # a measurement in place of classes; `y` is then all zero
+    covariates: Floats | None = None  # rows by terms
+    library_sizes: Floats | None = None  # if the cells are log counts per million
 
     @property
     def n_classes(self) -> int:
@@ -22,7 +26,12 @@ class Examples(NamedTuple):
     def take_rows(self, rows: Array) -> "Examples":
         groups = None if self.groups is None else group_codes(self.groups[rows])
         y = np.unique(self.y[rows], return_inverse=True)[1]
-        return self._replace(X=self.X[rows], y=y, groups=groups)
+        return self._replace(X=self.X[rows], y=y, groups=groups, **self.by_row(lambda v: v[rows]))
+
+    def by_row(self, change: Callable[[Floats], Floats]) -> dict[str, Any]:
+        """The outcome, the covariates and the library sizes, as far as there are any, changed."""
+        given = {name: getattr(self, name) for name in ("outcome", "covariates", "library_sizes")}
+        return {name: change(values) for name, values in given.items() if values is not None}
 
     def take_columns(self, columns: Integers) -> "Examples":
         names = None if self.names is None else self.names[columns]

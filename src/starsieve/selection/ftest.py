@@ -18,7 +18,8 @@ class FTest(Selector):
     """Rank by limma's moderated t test or, with more classes, F test (Smyth 2004).
 
     The score is -log10 p. With `groups`, a patient's rows of one class are averaged, and patients
-    that span classes are pairs. Nominal columns get Pearson's chi-square test.
+    that span classes are pairs. Nominal columns get Pearson's chi-square test. Covariates are
+    terms of each column's linear model, and `library_sizes` give its cells voom's weights.
 
     Parameters
     ----------
@@ -28,6 +29,11 @@ class FTest(Selector):
         In place of `k`, keep every discovery at this false discovery rate. There may be none.
     trend : bool
         Let the expected variance depend on a column's mean, as it does for logged counts.
+    outcome : {"auto", "classes", "numbers"}
+        What `y` holds. With "auto", numbers are a measurement if they have fractions, or are more
+        than five that do not count up from 0 or 1. The effect is then a slope.
+    moderated : bool
+        False gives the plain test, for columns that have each been scaled to variance 1.
 
     Attributes
     ----------
@@ -44,6 +50,8 @@ class FTest(Selector):
     [7]
     """
 
+    fits_covariates = True
+
     def __init__(
         self,
         k: Amount | None = DEFAULT_KEEP,
@@ -52,19 +60,24 @@ class FTest(Selector):
         fdr: float | None = None,
         trend: bool = False,
         categorical_features: Any = None,
+        outcome: str = "auto",
+        moderated: bool = True,
     ) -> None:
         self.k = k
         self.mass = mass
         self.fdr = fdr
         self.trend = trend
         self.categorical_features = categorical_features
+        self.outcome = outcome
+        self.moderated = moderated
 
-    def test(self, X: Any, y: Any, groups: Any = None) -> ColumnTests:
+    def test(self, X: Any, y: Any, groups: Any = None, **more: Any) -> ColumnTests:
         """Test every column without ranking them. The arguments are those of `fit`."""
-        return self._test(self.examples(X, y, groups))
+        return self._test(self.examples(X, y, groups, **more))
 
     def _test(self, examples: Examples) -> ColumnTests:
-        return run_column_tests(examples, self._choice("trend", (True, False)))
+        settings = (self._choice(name, (True, False)) for name in ("trend", "moderated"))
+        return run_column_tests(examples, *settings)
 
     def _wanted(self) -> Amount | None:
         return self.k if self.fdr is None else None

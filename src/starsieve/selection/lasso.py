@@ -1,15 +1,16 @@
-"""Selection along the path of a penalised logistic regression."""
+"""Selection along the path of a penalised regression."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from starsieve.classifiers.encoding import standardise
+from starsieve.classifiers.encoding import numeric_columns, reciprocal, standardise
+from starsieve.classifiers.moments import column_moments
 from starsieve.selection.base import Selector
 from starsieve.selection.cut import DEFAULT_KEEP, Amount
 from starsieve.selection.examples import Examples
-from starsieve.selection.lasso_path import logistic_path
+from starsieve.selection.lasso_path import linear_path, logistic_path
 from starsieve.selection.ranking import Ranking
 from starsieve.selection.ties import by_precedence
 
@@ -19,7 +20,7 @@ class Lasso(Selector):
 
     The score is the penalty at which a column entered, on standardised columns: glmnet's lambda.
     Columns that enter at one step go by the size of their coefficients. One that never enters is
-    not kept, so `k` is an upper limit.
+    not kept, so `k` is an upper limit. If `y` is a measurement, the regression is linear.
 
     Parameters
     ----------
@@ -30,6 +31,8 @@ class Lasso(Selector):
         correlated with it; below, they enter together, which gives a steadier list.
     priors : {"uniform", "empirical"}
         Whether rare classes count as much as common ones.
+    outcome : {"auto", "classes", "numbers"}
+        See `FTest`.
 
     Examples
     --------
@@ -46,12 +49,14 @@ class Lasso(Selector):
         l1_ratio: float = 0.5,
         priors: str = "uniform",
         categorical_features: Any = None,
+        outcome: str = "auto",
     ) -> None:
         self.k = k
         self.mass = mass
         self.l1_ratio = l1_ratio
         self.priors = priors
         self.categorical_features = categorical_features
+        self.outcome = outcome
 
     def _rank(self, examples: Examples, depth: int | None) -> Ranking:
         l1_ratio = self._number("l1_ratio", 0, 1, above=True)
@@ -62,10 +67,16 @@ class Lasso(Selector):
         data = examples.take_columns(order).for_training(balanced)
         source = np.repeat(order, np.maximum(data.n_levels, 1))  # of each encoded column
         weights = data.prior_weights / len(data)
-        X = standardise(replace(data, weights=weights)).encode(data.X)
+        encoding = standardise(replace(data, weights=weights))
+        if examples.outcome is None:
+            path = logistic_path(encoding.encode(data.X), data.y, weights, l1_ratio)
+        else:  # rare columns too are divided by their deviation, as in glmnet
+            spread = np.sqrt(column_moments(numeric_columns(data), weights).variance)
+            X = replace(encoding, gain=reciprocal(spread)).encode(data.X)
+            path = linear_path(X, examples.outcome, weights, l1_ratio)
 
         entry, entered = np.zeros(n_columns), []
-        for penalty, columns, coefficients in logistic_path(X, data.y, weights, l1_ratio):
+        for penalty, columns, coefficients in path:
             if entry[source[columns]].all():
                 continue
             by_size = source[columns[np.argsort(-np.abs(coefficients).max(axis=0), kind="stable")]]

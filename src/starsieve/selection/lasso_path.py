@@ -1,6 +1,6 @@
-"""The elastic-net path of logistic regression (Friedman, Hastie and Tibshirani 2010)."""
+"""The elastic-net path of logistic and linear regression (Friedman, Hastie and Tibshirani 2010)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,29 +26,61 @@ class PathPoint(NamedTuple):
 def logistic_path(
     X: Matrix, y: Integers, weights: Floats, l1_ratio: float, tolerance: float = TOLERANCE
 ) -> Iterator[PathPoint]:
-    """Solutions at falling penalties, from the least that keeps no column. `weights` sum to one.
-
-    Only the columns that could enter are solved for (Tibshirani et al. 2012), so `X` may be wide
-    and sparse. The gradient of all the others then shows whether one was missed.
-    """
+    """Solutions at falling penalties, from the least that keeps no column. `weights` sum to one."""
     targets = (y == np.arange(y.max() + 1)[:, None]).astype(float)
     shares = targets @ weights
     first_loss = -shares @ np.log(shares)
     targets, odds = (targets[1:], shares[1:] / shares[0]) if len(shares) == 2 else (targets, shares)
     scores = np.log(odds)[:, None] + np.zeros(len(y))
+
+    def solve(cells: Floats, l1: float, l2: float, coefficients: Floats) -> Floats:
+        return _descend(cells, targets, weights, l1, l2, tolerance, coefficients, scores)
+
+    for point, fitted in _path(X, targets, weights, l1_ratio, solve):
+        yield point
+        if X.shape[0] >= X.shape[1] and _loss(fitted, y, weights) < SATURATED * first_loss:
+            return
+
+
+def linear_path(
+    X: Matrix, y: Floats, weights: Floats, l1_ratio: float, tolerance: float = TOLERANCE
+) -> Iterator[PathPoint]:
+    """The same for a measurement. As in glmnet, it is standardised while the path is solved."""
+    spread = np.sqrt(weights @ (y - weights @ y) ** 2)
+    target, fitted = (y - weights @ y) / spread, np.zeros(len(y))
+
+    def solve(cells: Floats, l1: float, l2: float, coefficients: Floats) -> Floats:
+        gain = np.inf
+        while gain >= tolerance:
+            residuals = weights * (target - fitted)
+            gain = _sweep(cells, weights, residuals, l1, l2, tolerance, coefficients[0], fitted)
+        return fitted
+
+    for point, _ in _path(X, target[None], weights, l1_ratio, solve):
+        yield PathPoint(point.penalty * spread, point.columns, point.coefficients * spread)
+
+
+def _path(
+    X: Matrix, targets: Floats, weights: Floats, l1_ratio: float, solve: Callable[..., Floats]
+) -> Iterator[tuple[PathPoint, Floats]]:
+    """Each solution with its fitted values, which `solve` returns as it updates the coefficients.
+
+    Only the columns that could enter are solved for (Tibshirani et al. 2012), so `X` may be wide
+    and sparse. The gradient of all the others then shows whether one was missed.
+    """
     X = X.tocsc() if is_sparse(X) else X
 
-    def pulls(probabilities: Floats) -> Floats:
-        residuals = (targets - probabilities) * weights
+    def pulls(fitted: Floats) -> Floats:
+        residuals = (targets - fitted) * weights
         residuals -= residuals.sum(axis=1, keepdims=True) * weights  # as if X were centred
         return np.abs((residuals / l1_ratio) @ X).max(axis=0)
 
-    pull = pulls(shares[-len(targets) :, None])
+    pull = pulls((targets @ weights)[:, None])
     if (previous := pull.max()) < 1e-12:
         return
     least = 0.01 if X.shape[0] < X.shape[1] else 1e-4
     columns, coefficients = np.empty(0, np.int64), np.empty((len(targets), 0))
-    cells = np.empty((0, len(y)))
+    cells = np.empty((0, len(weights)))
     for penalty in np.geomspace(previous, least * previous, N_PENALTIES)[1:]:
         bar = 2 * penalty - previous
         while True:
@@ -58,18 +90,13 @@ def logistic_path(
                 cells = np.vstack([cells, new - (new @ weights)[:, None]])
                 columns = np.append(columns, joining)
                 coefficients = np.hstack([coefficients, np.zeros((len(targets), len(joining)))])
-            penalties = penalty * l1_ratio, penalty * (1 - l1_ratio)
-            probabilities = _descend(
-                cells, targets, weights, *penalties, tolerance, coefficients, scores
-            )
-            pull = pulls(probabilities)
+            fitted = solve(cells, penalty * l1_ratio, penalty * (1 - l1_ratio), coefficients)
+            pull = pulls(fitted)
             pull[columns] = 0
             if pull.max() <= (bar := penalty):
                 break
         active = coefficients.any(axis=0)
-        yield PathPoint(penalty, columns[active], coefficients[:, active])
-        if least < 0.01 and _loss(probabilities, y, weights) < SATURATED * first_loss:
-            return
+        yield PathPoint(penalty, columns[active], coefficients[:, active]), fitted
         previous = penalty
 
 

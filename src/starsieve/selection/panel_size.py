@@ -1,11 +1,13 @@
 """`k="auto"`: the fewest columns that cross-validate about as well as the best number."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.linear_model import Ridge
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Integers, Matrix
 from starsieve.classifiers.encoding import behind, standardise
 from starsieve.classifiers.logistic import Logistic
 from starsieve.classifiers.ridge import radial_ridge
@@ -14,6 +16,8 @@ from starsieve.errors import StarsieveError
 from starsieve.parallel import thread_map
 from starsieve.predictors import Predictor
 from starsieve.predictors.kernel import inner_products
+from starsieve.predictors.rows import dense
+from starsieve.selection.adjusting import adjusted, slopes_on
 from starsieve.selection.examples import Examples
 from starsieve.tuning import Fold
 
@@ -23,7 +27,7 @@ SEED = 0
 
 
 class PanelScores(NamedTuple):
-    """The Brier score of held-out rows, and its standard error, for each size of panel."""
+    """The Brier score or squared error of held-out rows, and its standard error, by size."""
 
     sizes: Integers
     losses: Floats
@@ -41,7 +45,8 @@ def score_panels(
     """Rank anew in each fold by `top(rows, depth)`, and classify with the first columns.
 
     A linear and a radial classifier both try, and the one with the better best size is the judge:
-    columns that matter only together are no use to the first.
+    columns that matter only together are no use to the first. A measurement is judged by a
+    ridge regression.
     """
     data = examples.for_training()
     if np.bincount(data.y).max() < 2:
@@ -53,17 +58,26 @@ def score_panels(
     def score_fold(fold: Fold) -> None:
         train, test = fold
         known = np.bincount(data.y[train], minlength=data.n_classes) > 0
-        if known.sum() < 2:
+        if known.sum() < 2 and examples.outcome is None:
             return  # the same loss for every size
         ranked = top(examples.take_rows(train), int(sizes[-1]))
-        seen = data.take_columns(ranked).take_rows(train).take_classes(known)
-        seen, asked = seen.subsample(MOST_ROWS, SEED)[0], data.X[:, ranked][test]
+        panel = data.take_columns(ranked)
+        if examples.covariates is not None:
+            centred = examples.covariates - examples.covariates[train].mean(axis=0)
+            slopes = slopes_on(centred[train], panel.X[train], panel.n_levels == 0)
+            panel = replace(panel, X=adjusted(panel.X, centred, slopes))
+        seen, rows = panel.take_rows(train).take_classes(known).subsample(MOST_ROWS, SEED)
         truth = data.y[test, None] == np.flatnonzero(known)
         capped = np.minimum(sizes, len(ranked))
         for size in np.unique(capped):
-            for judge, predictor in enumerate(_judges(seen.take_columns(np.arange(size)))):
-                squares = ((predictor.predict_proba(asked[:, :size]) - truth) ** 2).sum(axis=1)
-                losses[judge][np.ix_(capped == size, test)] = squares
+            first, asked = seen.take_columns(np.arange(size)), panel.X[test][:, :size]
+            places = np.ix_(capped == size, test)
+            if (outcome := examples.outcome) is not None:
+                misses = _regress(first, outcome[train[rows]], asked) - outcome[test]
+                losses[0][places] = losses[1][places] = misses**2
+                continue
+            for judge, predictor in enumerate(_judges(first)):
+                losses[judge][places] = ((predictor.predict_proba(asked) - truth) ** 2).sum(axis=1)
 
     thread_map(score_fold, data.folds(n_folds, SEED), n_jobs)
     weights = data.scoring_weights()
@@ -72,6 +86,11 @@ def score_panels(
     units = np.arange(len(data)) if examples.groups is None else examples.groups
     by_unit = [np.bincount(units, row) for row in (losses - means[:, None]) * weights]
     return PanelScores(sizes, means, np.linalg.norm(by_unit, axis=1))
+
+
+def _regress(data: TrainingData, outcome: Floats, X: Matrix) -> Floats:
+    encoding = standardise(data)
+    return Ridge().fit(dense(encoding.encode(data.X)), outcome).predict(dense(encoding.encode(X)))
 
 
 def _judges(data: TrainingData) -> Iterator[Predictor]:

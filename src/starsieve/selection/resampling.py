@@ -24,6 +24,7 @@ def stability(
     advance: Callable[[int], Any] | None = None,
     groups: Array | None = None,
     feature_names: list[str] | None = None,
+    **more: Any,
 ) -> Floats:
     """For each column, the share of resamples in which `selector` keeps it.
 
@@ -32,7 +33,7 @@ def stability(
     Parameters
     ----------
     selector : Selector
-    X, y, groups, feature_names
+    X, y, groups, feature_names, **more
         As for `Selector.fit`.
     n_resamples : int
     share : float
@@ -54,7 +55,7 @@ def stability(
     >>> stability(FTest(k=1), X, X[:, 1] > 0, n_resamples=10).tolist()
     [0.0, 1.0, 0.0]
     """
-    examples = clone(selector).examples(X, y, groups, feature_names)
+    examples = clone(selector).examples(X, y, groups, feature_names, **more)
     units = np.arange(len(examples.y)) if examples.groups is None else examples.groups
     strata = examples.y if examples.groups is None else rarest_class(examples.y, units)
     members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]

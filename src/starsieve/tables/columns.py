@@ -20,6 +20,10 @@ ID_NAMES = (
     *("patientid", "subjectid", "instanceid", "sample", "star", "name", "rownames", "unnamed0"),
     "indexlevel0",
 )
+_GENE_TITLE = re.compile(
+    r"(ens(embl)?|entrez|hgnc)?(gene|probe|probeset|transcript|symbol|feature|protein|mirna)s?"
+    r"(id|name|symbol)?|idref|ensembl(id)?|entrezid|hugosymbol|(otu|asv)s?(id)?"
+)
 _PUNCTUATION = re.compile(r"[\W_]")
 _NO_LABEL = ["?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
@@ -27,6 +31,11 @@ _NO_LABEL = ["?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 def plain(name: str) -> str:
     """A name without letter case, blanks and punctuation: `Sample ID` is `sampleid`."""
     return (name if name.isalnum() else _PUNCTUATION.sub("", name)).casefold()
+
+
+def names_genes(title: str) -> bool:
+    """Whether a column with this title lists genes, probes or taxa."""
+    return _GENE_TITLE.fullmatch(plain(title)) is not None
 
 
 def find_column(names: Sequence[str], wanted: Iterable[str]) -> int | None:

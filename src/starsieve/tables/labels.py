@@ -72,16 +72,21 @@ def read_column(path: FilePath, ids: Sequence[str], name: str) -> Array:
 
 
 def read_facts(path: FilePath, ids: Sequence[str]) -> dict[str, Array]:
-    """Each column of a side file as text, in the order of `ids`. Empty unless it has ids."""
+    """Each column of a side file as text, in the order of `ids`. Empty for a list of labels."""
     file = LabelFile.at(path)
     try:
         frame = _content(file.data, file.name, ids, None)
     except StarsieveError:
         return {}
-    if isinstance(frame, pl.Series) or (id_at := _id_column(frame, ids)) is None:
+    if isinstance(frame, pl.Series):
         return {}
-    row_of = {key: row for row, key in enumerate(as_text(frame.to_series(id_at)).tolist())}
-    rows = [row_of.get(key, -1) for key in ids]
+    if (id_at := _id_column(frame, ids)) is not None:
+        row_of = {key: row for row, key in enumerate(as_text(frame.to_series(id_at)).tolist())}
+        rows = [row_of.get(key, -1) for key in ids]
+    elif len(frame) == len(ids):
+        rows = list(range(len(ids)))
+    else:
+        return {}
     plain_columns = (cells for cells in frame.iter_columns() if not cells.dtype.is_nested())
     return {cells.name: np.append(as_labels(cells), "")[rows] for cells in plain_columns}
 

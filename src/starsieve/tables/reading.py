@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.delimited import read_grid
 from starsieve.files.frames import FilePath, read_bytes, read_source, typed_frame
@@ -15,7 +17,7 @@ from starsieve.files.sources import walk
 from starsieve.files.text import decode
 from starsieve.tables import roles, transforms
 from starsieve.tables.columns import LABEL_NAMES, find_column, plain, require_column
-from starsieve.tables.formats import detect_format
+from starsieve.tables.formats import biom_refusal, detect_format
 from starsieve.tables.formats.arff import read_arff
 from starsieve.tables.formats.expression import (
     genes_in_rows,
@@ -24,14 +26,15 @@ from starsieve.tables.formats.expression import (
     with_genes_first,
 )
 from starsieve.tables.formats.geo import read_geo
+from starsieve.tables.formats.h5ad import from_anndata, read_h5ad
 from starsieve.tables.formats.in_memory import as_polars, is_frame
 from starsieve.tables.formats.nips import read_nips
-from starsieve.tables.formats.single_cell import from_anndata, read_10x, read_h5ad, side_files
 from starsieve.tables.formats.svmlight import read_svmlight
+from starsieve.tables.formats.tenx import read_10x, side_files
 from starsieve.tables.formats.untyped import UntypedTable, samples_in_rows
-from starsieve.tables.formats.workbook import as_delimited
+from starsieve.tables.formats.workbook import as_delimited, is_workbook
 from starsieve.tables.labels import LabelFile
-from starsieve.tables.matrices import is_sparse
+from starsieve.tables.matrices import is_sparse, with_zeros_written
 from starsieve.tables.stacking import stack
 from starsieve.tables.table import Table
 
@@ -47,6 +50,11 @@ def read_table(
     label_column: str | None = None,
     transform: str | None = None,
     require_labels: bool = False,
+    *,
+    sheet: str | None = None,
+    layer: str | None = None,
+    missing: float | None = None,
+    allow_numbers: bool = False,
 ) -> Table:
     """Read a table in any supported format.
 
@@ -61,10 +69,18 @@ def read_table(
         The column of `labels`, or else of the table, that holds the labels. By default it is the
         one named class or label; else an ARFF file's last attribute; else the labels are in the
         .cls or .labels file beside a GCT or NIPS 2003 file.
-    transform : {"log2", "logcpm", "rank"}, optional
+    transform : {"log2", "logcpm", "rank", "counts", "clr"}, optional
         See `transform`.
     require_labels : bool
         Whether it is an error to find none. Otherwise `y` is then None.
+    sheet : str, optional
+        That of a workbook; by default the first that holds anything.
+    layer : str, optional
+        A layer of AnnData, or "raw", in place of its matrix X.
+    missing : float, optional
+        A number that stands for a missing value, such as 0 or -999.
+    allow_numbers : bool
+        Whether required labels may be a measurement.
 
     Returns
     -------
@@ -84,20 +100,31 @@ def read_table(
     if not names:
         raise StarsieveError(f"{path}: no table is there. Name the file of values.")
     label_file = None if labels is None else LabelFile.of(labels)
-    reader = _Reader(files, label_file, label_column, require_labels)
+    reader = _Reader(files, label_file, label_column, require_labels, sheet, layer)
     table = reader.adopt(path) if in_memory else stack({name: reader.read(name) for name in names})
     if label_file is not None:
-        table = replace(table, y=label_file.labels(table.ids, label_column))
+        table = replace(table, y=label_file.labels(table.ids, label_column), label_levels=[])
+    if missing is not None:
+        table = _with_missing(table, missing)
     if not table.feature_names and require_labels:
         raise StarsieveError(
             f"{some_of(names, 2)}: no column holds numbers or categories, so there are no "
             "features. Turn free text into counts first, or check the file's separator."
         )
-    if require_labels and table.y is not None:
+    if require_labels and table.y is not None and not allow_numbers:
         roles.check_classes(
             table.y, label_file.name if label_file else f"{some_of(names, 2)}, {table.label_name}"
         )
     return transforms.transform(table, transform)
+
+
+def _with_missing(table: Table, number: float) -> Table:
+    X = table.X if number else with_zeros_written(table.X, "`missing=0`")
+    if is_sparse(X):
+        X = X.astype(float)
+        X.data[(X.data == number) & table.is_numeric[X.indices]] = np.nan
+        return replace(table, X=X)
+    return replace(table, X=np.where((number == X) & table.is_numeric, np.nan, X))
 
 
 def table_files(names: Sequence[str]) -> list[str]:
@@ -128,11 +155,19 @@ class _Reader:
     labels: LabelFile | None
     label_column: str | None
     require_labels: bool
+    sheet: str | None
+    layer: str | None
 
     def read(self, name: str) -> Table:
-        data, last_attribute, beside = as_delimited(self.files[name], name), None, None
-        stem = name.removesuffix(".gz").rpartition(".")[0]
-        match detect_format(name, data):
+        data, last_attribute, beside = self.files[name], None, None
+        stem, found = name.removesuffix(".gz").rpartition(".")[0], detect_format(name, data)
+        self._check_options(name, found is None and is_workbook(data), found == "h5ad")
+        if found is None and is_workbook(data):
+            data = as_delimited(data, name, self.sheet)
+            found = detect_format(name, data)
+        match found:
+            case "biom":
+                raise biom_refusal(name)
             case "arff":
                 table, last_attribute = read_arff(decode(data), name)
                 names = roles.column_names(table)
@@ -148,7 +183,7 @@ class _Reader:
                 param = self._companion(re.sub(r"_(train|valid|test)$", "", stem) + ".param")
                 table, beside = read_nips(decode(data), name, decode(param)), f"{stem}.labels"
             case "h5ad":
-                table = read_h5ad(data, name)
+                table = read_h5ad(data, name, self.layer)
             case "10x":
                 table = read_10x(data, name, self._companion)
             case _ if (frame := typed_frame(data, name)) is not None:
@@ -160,11 +195,18 @@ class _Reader:
     def adopt(self, given: Any) -> Table:
         """A data frame or AnnData."""
         name = _IN_MEMORY
+        self._check_options(name, False, not is_frame(given))
         if is_frame(given):
             return self._finish(
                 self._typed(UntypedTable.from_frame(as_polars(given, name), name)), name
             )
-        return self._finish(from_anndata(given.X, given.obs, given.var, name), name)
+        return self._finish(from_anndata(given, name, self.layer), name)
+
+    def _check_options(self, name: str, has_sheets: bool, has_layers: bool) -> None:
+        if self.sheet and not has_sheets:
+            log.warning(f"{name}: this is no workbook, so `sheet=` does not apply to it.")
+        if self.layer and not has_layers:
+            log.warning(f"{name}: this is not AnnData, so `layer=` does not apply to it.")
 
     def _finish(
         self, table: Table, name: str, last_attribute: str | None = None, beside: str | None = None

@@ -22,7 +22,12 @@ from starsieve.tables.columns import (
 from starsieve.tables.matrices import is_sparse, to_dense
 from starsieve.tables.table import Table
 
-_FEW_CLASSES, _MOST_FRACTIONAL_CLASSES, _MOST_NUMBERED_CLASSES = 5, 20, 100
+FEW_CLASSES, _MOST_FRACTIONAL_CLASSES, _MOST_NUMBERED_CLASSES = 5, 20, 100
+NOT_CLASSES = (
+    "are a continuous measurement, not classes. Prediction is of classes: starsieve does no "
+    "regression. To find the columns that track them, use select with ftest or lasso; or cut them "
+    "into a few named classes, or name another column with `label_column=`."
+)
 _NUMBERED = re.compile(r"f\d+")
 
 
@@ -196,14 +201,12 @@ def check_classes(labels: Array, place: str = "The labels") -> None:
         raise StarsieveError(f"{place}: no row has a label. Give them with `labels=`.")
     numbers = pl.Series(values).str.replace(",", ".").cast(pl.Float64, strict=False)
     most = _MOST_FRACTIONAL_CLASSES if (numbers % 1 != 0).any() else _MOST_NUMBERED_CLASSES
-    seldom_repeat = len(values) > _FEW_CLASSES and 2 * len(values) > len(labels)
+    seldom_repeat = len(values) > FEW_CLASSES and 2 * len(values) > len(labels)
     if not numbers.null_count() and (seldom_repeat or len(values) > most):
         raise StarsieveError(
-            f"{place}: {len(values):,} different numbers in {len(labels):,} rows are a continuous "
-            "measurement, not classes, and starsieve does no regression. Name the column of "
-            "classes with `label_column=`, or cut the numbers into a few classes first."
+            f"{place}: {len(values):,} different numbers in {len(labels):,} rows {NOT_CLASSES}"
         )
-    if len(values) == len(labels) > _FEW_CLASSES:
+    if len(values) == len(labels) > FEW_CLASSES:
         raise StarsieveError(
             f"{place}: every row has a label of its own, so they are no classes. "
             "Name the column of classes with `label_column=`."

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Array, Integers, Mask
+from starsieve.errors import StarsieveError
 from starsieve.tables.columns import as_labels, as_series, plain
 from starsieve.tables.roles import column_cells
 from starsieve.tables.table import Table
@@ -15,16 +16,27 @@ from starsieve.tables.table import Table
 log = logging.getLogger(__name__)
 
 DECIDES = 0.85  # the balanced accuracy at which a column nearly gives the class away
+MOST_STRATA = 10  # more groups than this are patients, whatever their name
 _NUMBER = r"(id|no|nr|num|number|code|name|barcode)?"
 _PATIENT = re.compile(
     rf"(patient|subject|individual|donor|participant|person|animal|mouse|pair|cellline){_NUMBER}"
     r"|caseid"
 )
 _TECHNICAL = re.compile(
-    r"\w*(batch|platform|(scan|run|submission|processing)date)\w*|"
-    rf"(plate|lane|run|flowcell|chip|slide|site|cent(er|re)|lab|instrument|operator){_NUMBER}"
+    r"\w*(batch|platform|\wkit|(scan|run|submission|processing|extraction|sequencing)date)\w*|"
+    r"(seq|sequencing|library|lib|extraction|dna|rna|pcr|study)?"
+    r"(plate|lane|run|flowcell|chip|slide|site|cent(er|re)|lab|instrument|operator|prep|pool"
+    rf"|lot|cohort|study|block){_NUMBER}"
 )
 _DESCRIPTIONS = ("title", "sourcename")  # GEO's free text, which often spells out the class
+
+
+def is_batch(name: str) -> bool:
+    return _TECHNICAL.fullmatch(plain(name)) is not None
+
+
+def is_patient(name: str) -> bool:
+    return _PATIENT.fullmatch(plain(name)) is not None
 
 
 def own_facts(table: Table) -> dict[str, Array]:
@@ -58,11 +70,11 @@ def warn_of_design(facts: Mapping[str, Array], labels: Array, grouped: bool) -> 
 
 def _looks_like_patients(name: str, levels: Array, sizes: Integers) -> bool:
     """By its name or, failing that, by many codes such as P07 that each stand for a few rows."""
-    if _PATIENT.fullmatch(plain(name)):
+    if is_patient(name):
         return len(levels) > 2
     are_codes = pl.Series(levels).str.contains(r"^[A-Za-z][\w.-]*\d\w*$").all()
     are_few_each = len(levels) >= 4 and sizes.mean() <= 6 and 2 * (sizes > 1).sum() >= len(sizes)
-    return bool(are_codes and are_few_each) and not _TECHNICAL.fullmatch(plain(name))
+    return bool(are_codes and are_few_each) and not is_batch(name)
 
 
 def _warn_if_confounded(name: str, levels: Integers, labels: Array) -> None:
@@ -78,7 +90,46 @@ def _warn_if_confounded(name: str, levels: Integers, labels: Array) -> None:
             f"The column {name} nearly decides the class: by itself it tells {best} from the rest "
             f"with a balanced accuracy of {scores[best]:.2f}. If it is a batch or a platform, the "
             "two are confounded, and the chosen columns may measure it and not the class."
+            f" If some of its values hold every class, add `covariates={name}`."
         )
+    elif len(classes) > 1:
+        _warn_if_leaning(name, levels, labels)
+
+
+def _warn_if_leaning(name: str, levels: Integers, labels: Array) -> None:
+    """By Cramér's V. A batch misleads even if it leans by chance; others must be beyond chance."""
+    from scipy.special import chdtrc
+
+    classes = np.unique(labels, return_inverse=True)[1]
+    counts = np.zeros((levels.max() + 1, classes.max() + 1))
+    np.add.at(counts, (levels, classes), 1)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(labels)
+    statistic = ((counts - expected) ** 2 / expected).sum()
+    strength = np.sqrt(statistic / len(labels) / (min(counts.shape) - 1))
+    p_value = chdtrc(levels.max() * classes.max(), statistic)
+    if is_batch(name):
+        leans = strength >= 0.3 or (strength >= 0.1 and p_value < 0.01)
+    else:
+        leans = strength >= 0.3 and p_value < 0.02
+    if leans:
+        log.warning(
+            f"The column {name} leans on the class (Cramér's V is {strength:.2f}), so what it does "
+            f"to the values passes for the class's doing. Add `covariates={name}`."
+        )
+
+
+def check_groups(name: str, groups: Array) -> None:
+    """The tests average a group's rows, which is wrong for a few large ones such as the sexes."""
+    n_groups, n_rows = len(np.unique(groups)), len(groups)
+    if is_patient(name) or n_groups > MOST_STRATA or n_rows < 5 * n_groups:
+        return
+    trouble = (
+        f"`groups=` is for patients, whose rows are averaged, and it would make {n_groups} of "
+        f"these {n_rows:,} rows. For sex, site or batch, use `covariates={name}` instead."
+    )
+    if n_groups < 4 or is_batch(name):
+        raise StarsieveError(trouble)
+    log.warning(trouble)
 
 
 def _held_out_accuracy(levels: Integers, members: Mask) -> float:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from starsieve.arrays import Array, Floats, Matrix
+from starsieve.arrays import Array, Floats, Mask, Matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +29,8 @@ class Table:
         What the file called the labels.
     label_levels : list of str
         The order in which it declared them.
+    library_sizes : ndarray, optional
+        After the transform "counts", each row's effective number of reads.
 
     Examples
     --------
@@ -45,6 +47,14 @@ class Table:
     extras: dict[str, Array] = field(default_factory=dict)
     label_name: str = "class"
     label_levels: list[str] = field(default_factory=list)
+    library_sizes: Floats | None = None
+
+    @property
+    def is_numeric(self) -> Mask:
+        """Which features are not nominal."""
+        is_numeric = np.ones(len(self.feature_names), bool)
+        is_numeric[list(self.nominal)] = False
+        return is_numeric
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -62,16 +72,17 @@ class Table:
             y=None if self.y is None else self.y[picked],
             weights=None if self.weights is None else self.weights[picked],
             extras={name: column[picked] for name, column in self.extras.items()},
+            library_sizes=None if self.library_sizes is None else self.library_sizes[picked],
         )
 
     def take_columns(self, columns: Array | Sequence[int]) -> Self:
         """The feature columns at these positions, in this order."""
-        picked = [int(column) for column in columns]
+        picked = np.asarray(columns, np.int64)
+        places = picked.tolist()
+        nominal = enumerate(places if self.nominal else ())
         return replace(
             self,
             X=self.X[:, picked],
-            feature_names=[self.feature_names[column] for column in picked],
-            nominal={
-                new: self.nominal[old] for new, old in enumerate(picked) if old in self.nominal
-            },
+            feature_names=[self.feature_names[column] for column in places],
+            nominal={new: self.nominal[old] for new, old in nominal if old in self.nominal},
         )

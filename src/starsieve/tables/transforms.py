@@ -1,4 +1,4 @@
-"""Scales for expression values and counts. Each acts on a row alone, so no fold learns from it."""
+"""Scales for expression values and counts."""
 
 import logging
 from dataclasses import replace
@@ -7,12 +7,14 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.errors import StarsieveError
-from starsieve.tables.matrices import is_sparse
+from starsieve.tables.covariates import outcome_columns
+from starsieve.tables.matrices import is_sparse, with_zeros_written
 from starsieve.tables.table import Table
 
 log = logging.getLogger(__name__)
 
-TRANSFORMS = ("log2", "logcpm", "rank")
+TRANSFORMS = ("log2", "logcpm", "rank", "counts", "clr")
+OF_SHARES = ("logcpm", "counts", "clr")  # they compare a cell with the rest of its library
 
 
 def transform(table: Table, name: str | None) -> Table:
@@ -21,10 +23,14 @@ def transform(table: Table, name: str | None) -> Table:
     Parameters
     ----------
     table : Table
-        Its nominal columns and missing cells stay as they are, and a sparse table stays sparse.
-    name : {"log2", "logcpm", "rank", None}
+        Its nominal columns and missing cells stay as they are. A sparse table stays sparse,
+        except under "counts" and "clr".
+    name : {"log2", "logcpm", "rank", "counts", "clr", None}
         "log2" is log2(1 + x), and "logcpm" is log2(1 + x per million of the row's sum). "rank" is
         the share of the row's cells that lie below x, which any rising scale leaves the same.
+        "clr" is log2 of x over the row's geometric mean, with half the row's least value for a
+        zero. "counts" drops the columns that are too rare to test among the classes, and gives
+        log2 counts per million of the TMM `library_sizes`; it alone looks at other rows.
 
     Returns
     -------
@@ -40,10 +46,17 @@ def transform(table: Table, name: str | None) -> Table:
     if name is None:
         return table
     if name not in TRANSFORMS:
-        raise StarsieveError(f"There is no transform {name}. Use log2, logcpm or rank.")
-    X = table.X.astype(float).tocsr() if is_sparse(table.X) else table.X.astype(float, order="C")
-    is_numeric = np.ones(X.shape[1], bool)
-    is_numeric[list(table.nominal)] = False
+        raise StarsieveError(f"There is no transform {name}. Use one of {', '.join(TRANSFORMS)}.")
+    if name in OF_SHARES:
+        check_counts(table, name)
+    if name == "counts":
+        from starsieve.tables.counts import common_columns, normalise
+
+        labels = np.zeros(len(table), int) if table.y is None else np.asarray(table.y)
+        return normalise(common_columns(table, outcome_columns(labels)))[0]
+    X = with_zeros_written(table.X, '`transform="clr"`') if name == "clr" else table.X
+    X = X.astype(float).tocsr() if is_sparse(X) else X.astype(float, order="C")
+    is_numeric = table.is_numeric
     n_negative = 0
     for row in range(len(table)):
         if is_sparse(X):
@@ -53,23 +66,47 @@ def transform(table: Table, name: str | None) -> Table:
             cells, columns = X[row], np.arange(X.shape[1])
         chosen = is_numeric[columns] & np.isfinite(cells)
         values = cells[chosen]
-        negative = values < 0
         if name == "rank":
             cells[chosen] = _shares_below(values, is_numeric.sum() - is_numeric[columns].sum())
-            continue
-        if name == "logcpm":
-            if negative.any():
-                column = table.feature_names[columns[chosen][negative.argmax()]]
-                raise StarsieveError(
-                    f"logcpm is for counts, but row {table.ids[row]} has a negative value in "
-                    f'{column}. Leave out `transform=`, or use `transform="rank"`.'
-                )
-            values = values * 1e6 / (values.sum() or 1)
-        n_negative += int(negative.sum())
-        cells[chosen] = np.log2(1 + np.maximum(values, 0))
+        elif name == "clr":
+            cells[chosen] = _centred_logs(values)
+        else:
+            values = values * 1e6 / (values.sum() or 1) if name == "logcpm" else values
+            n_negative += int((values < 0).sum())
+            cells[chosen] = np.log2(1 + np.maximum(values, 0))
     if n_negative:
         log.warning("log2: %s negative values count as 0.", f"{n_negative:,}")
     return replace(table, X=X)
+
+
+def check_counts(table: Table, name: str) -> None:
+    """Refuse a negative cell and, for "counts", a missing one."""
+    cells = table.X.data if is_sparse(table.X) else table.X
+    wrong = ~np.isfinite(cells) | (cells < 0) if name == "counts" else cells < 0
+    if not wrong.any():
+        return
+    if is_sparse(table.X):
+        rows, columns = (places[wrong] for places in table.X.tocoo().coords)
+    else:
+        rows, columns = np.nonzero(wrong)
+    for at in np.flatnonzero(table.is_numeric[columns])[:1]:
+        place = f"row {table.ids[rows[at]]} has", f"in {table.feature_names[columns[at]]}"
+        if table.X[rows[at], columns[at]] < 0:
+            raise StarsieveError(
+                f"{name} is for counts, but {place[0]} a negative value {place[1]}. If they are "
+                'logged or scaled already, leave out `transform=`, or use `transform="rank"`.'
+            )
+        raise StarsieveError(
+            f"counts needs every cell, but {place[0]} none {place[1]}. Write 0 for no reads, or "
+            'use `transform="logcpm"`.'
+        )
+
+
+def _centred_logs(values: Floats) -> Floats:
+    if not values.any():
+        return np.full(len(values), np.nan)
+    logs = np.log2(np.where(values > 0, values, values[values > 0].min() / 2))
+    return logs - logs.mean()
 
 
 def _shares_below(values: Floats, n_zeros: int) -> Floats:

@@ -19,6 +19,7 @@ from starsieve.model.model import Model
 from starsieve.model.recipe import Recipe
 from starsieve.model.sieve import Stage
 from starsieve.model.stages import ClassStage
+from starsieve.model.table_learning import learn_panel
 from starsieve.model.table_shift import learn_profile
 from starsieve.model.table_steps import ranked_columns
 from starsieve.model.training.examples import Examples, check_classes, class_codes
@@ -36,6 +37,10 @@ def fit(
     out the novelty wherever it changes no class.
     """
     check_classes(examples.labels)
+    asked, ranked_among, steps = recipe, ranked_columns(examples.table, recipe), []
+    if examples.kind == "table":
+        panel, steps, recipe = learn_panel(examples.table, examples.groups, recipe)
+        examples = replace(examples, table=panel)
     table, data = examples.table, _training_data(examples, recipe)
     costs = _cost_matrix(recipe, examples.classes)
     curve_features = table.feature_names if examples.kind == "curves" else []
@@ -65,7 +70,7 @@ def fit(
 
     more: dict[str, Any] = {"search": SEARCH} if examples.kind == "curves" else {}
     if examples.kind == "table" and not only_to_score:
-        more["familiarity"] = [learn_profile(data, ranked_columns(table, recipe), recipe.seed)]
+        more["familiarity"] = [learn_profile(data, ranked_among, recipe.seed)]
     if (importances := getattr(estimator, "feature_importances_", None)) is not None:
         more["importances"] = dict(zip(names, importances[columns].tolist(), strict=True))
     counts = np.bincount(data.y[data.scored], minlength=data.n_classes)
@@ -77,7 +82,8 @@ def fit(
         subtypes=subtypes,
         levels={name: levels for name, levels in nominal if levels is not None},
         costs=costs,
-        recipe=asdict(recipe),
+        recipe=asdict(asked),
+        table_steps=steps,
         summary={
             "rows": dict(zip(examples.classes, counts.tolist(), strict=True)),
             "copies": int(np.count_nonzero(~data.scored)),

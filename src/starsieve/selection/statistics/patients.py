@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from starsieve.arrays import Integers, Matrix
+from starsieve.arrays import Array, Integers, Matrix
 from starsieve.predictors.rows import dense, is_sparse
 from starsieve.selection.examples import Examples, group_codes
 
@@ -20,6 +20,10 @@ class Design(NamedTuple):
 
 def design_of(examples: Examples) -> Design:
     """Compare within the patients that span classes, or else, if those are few, among patients."""
+    if examples.groups is None:
+        return Design(examples, len(examples.y), 0)
+    if examples.outcome is not None:  # each value counts as a class, so that visits are pairs
+        examples = examples._replace(y=np.unique(examples.outcome, return_inverse=True)[1])
     rows = patient_means(examples)
     if rows.groups is None:
         return Design(rows, len(rows.y), 0)
@@ -29,6 +33,13 @@ def design_of(examples: Examples) -> Design:
         return Design(rows, n_spanning, n_single)
     alone = one_row_a_patient(rows)
     return Design(alone, len(spans), len(rows.y) - len(spans))
+
+
+def are_pairs(y: Array, groups: Integers | None) -> bool:
+    """Whether the tests will compare the classes, or the values, within these groups."""
+    codes = np.unique(y, return_inverse=True)[1]
+    rows = Examples(np.empty((len(y), 0)), codes, np.empty(0, int), groups)
+    return design_of(rows).rows.groups is not None
 
 
 def patient_means(examples: Examples) -> Examples:
@@ -41,9 +52,9 @@ def patient_means(examples: Examples) -> Examples:
     means = _means(members, X)
     if (nominal := examples.n_levels > 0).any():
         means = np.where(nominal, dense(X[first]), dense(means))
-    return examples._replace(
-        X=means, y=examples.y[first], groups=group_codes(examples.groups[first])
-    )
+    groups, averaging = group_codes(examples.groups[first]), members / members.sum(axis=1)[:, None]
+    more = examples.by_row(lambda values: averaging @ values)
+    return examples._replace(X=means, y=examples.y[first], groups=groups, **more)
 
 
 def one_row_a_patient(rows: Examples) -> Examples:
@@ -52,7 +63,9 @@ def one_row_a_patient(rows: Examples) -> Examples:
         return rows
     order: Integers = np.argsort(np.bincount(rows.y)[rows.y], kind="stable")
     kept = np.sort(order[np.unique(rows.groups[order], return_index=True)[1]])
-    return rows._replace(X=rows.X[kept], y=rows.y[kept], groups=None)
+    return rows._replace(
+        X=rows.X[kept], y=rows.y[kept], groups=None, **rows.by_row(lambda v: v[kept])
+    )
 
 
 def _means(members: Matrix, X: Matrix) -> Matrix:

@@ -4,26 +4,30 @@ import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Literal
 
+from starsieve.errors import StarsieveError
 from starsieve.files.text import decode
 
-Format = Literal["arff", "gct", "geo", "svmlight", "nips", "h5ad", "10x"]
+Format = Literal["arff", "gct", "geo", "svmlight", "nips", "h5ad", "10x", "biom"]
 
 _ARFF = re.compile(r"^\s*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
 _GCT = re.compile(r'\s*"?#1\.\d"?[\t,; ]*[\r\n]+\d+[\t,; ]')
 _GEO = re.compile(r'^"?!(Series_|Sample_|series_matrix_table_begin)', re.MULTILINE)
 # The look-behind and the look-ahead keep a time of day, 12:30:05, from passing as a cell.
 _SPARSE_ROW = re.compile(r"([^\s:]+\s+)?(qid:\S+\s*)?((?<!\S)\d+:[^\s:,;]+(?!\S)\s*)+(#.*)?")
+_BIOM = re.compile(rb"\s*\{.{0,500}Biological Observation Matrix", re.DOTALL)
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
 
 
 def detect_format(name: str, head: bytes) -> Format | None:
     """The format of a file that can only be a table, from its name and its first bytes."""
     name = name.lower().removesuffix(".gz")
+    if name.endswith((".biom", ".qza")) or _BIOM.match(head):
+        return "biom"
     if name.endswith(".h5ad") or head.startswith(b"\x89HDF\r\n"):
         return "h5ad"
-    if head.startswith(b"%%MatrixMarket") and name.endswith(".mtx"):
+    if name.endswith(".mtx"):
         return "10x"
-    if b"\0" in head[:4096] and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+    if is_binary(head):
         return None
     text = decode(head[:65536])
     if name.endswith(".arff") or _ARFF.search(text):
@@ -40,6 +44,18 @@ def detect_format(name: str, head: bytes) -> Format | None:
     if name.endswith(".data") and re.fullmatch(r"[\d\s:.eE+-]+", text):
         return "svmlight" if is_sparse and ":" not in starts[0].split()[0] else "nips"
     return "svmlight" if is_sparse or name.endswith(SVMLIGHT_SUFFIXES) else None
+
+
+def is_binary(head: bytes) -> bool:
+    return b"\0" in head[:4096] and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+
+
+def biom_refusal(name: str) -> StarsieveError:
+    unpack = "qiime tools export --input-path TABLE.qza --output-path . && " * name.endswith(".qza")
+    return StarsieveError(
+        f"{name}: BIOM is not read. Export it as text, which is: {unpack}biom convert "
+        "-i feature-table.biom -o table.tsv --to-tsv"
+    )
 
 
 def looks_like_table(name: str, head: bytes) -> bool:

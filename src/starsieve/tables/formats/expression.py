@@ -10,18 +10,22 @@ from starsieve.arrays import Array, Floats
 from starsieve.errors import StarsieveError
 from starsieve.files.cells import unique_names
 from starsieve.files.delimited import read_grid, split_lines
-from starsieve.tables.columns import ID_NAMES, LABEL_NAMES, as_extra, as_text, find_column, plain
+from starsieve.tables.columns import (
+    ID_NAMES,
+    LABEL_NAMES,
+    as_extra,
+    as_text,
+    find_column,
+    names_genes,
+    plain,
+)
 from starsieve.tables.formats.thousands import grouped_counts
-from starsieve.tables.formats.untyped import UntypedTable
+from starsieve.tables.formats.untyped import BEYOND_LIMIT, UntypedTable
 from starsieve.tables.table import Table
 
 # The share of a list of ids that the user's label file covers.
 LabelsFit = Callable[[Sequence[str]], float]
 
-_GENE_TITLE = re.compile(
-    r"(ens(embl)?|entrez|hgnc)?(gene|probe|probeset|transcript|symbol|feature|protein|mirna)s?"
-    r"(id|name|symbol)?|idref|ensembl(id)?|entrezid|hugosymbol"
-)
 _GENE_ID = r"^(ENS[A-Z]*[GT]\d{6}|ILMN_\d|cg\d{8}|[NX][MR]_\d{5}|A_\d+_P\d|AFFX-)|_at$"
 _ANNOTATIONS = re.compile(
     r"description|chr|chrom(osome)?|start|end|strand|(gene)?length|gweight|entrez(gene)?(id)?"
@@ -32,16 +36,14 @@ def with_genes_first(raw: UntypedTable, labels_fit: LabelsFit) -> UntypedTable:
     """If the first column is a sample and a later one names the genes, move that to the front."""
     n_rows, title = len(raw.numbers), plain(raw.names[0])
     is_text = 2 * raw.is_text.sum(axis=0) > n_rows
-    if is_text[0] or _GENE_TITLE.fullmatch(title) or title in (*ID_NAMES, "column1"):
+    if is_text[0] or names_genes(title) or title in (*ID_NAMES, "column1"):
         return raw
     samples = [name for name, text in zip(raw.names, is_text, strict=True) if not text]
     is_sample = (
         labels_fit(samples) * len(samples) > labels_fit(samples[1:]) * len(samples[1:]) + 0.5
     )
     texts = np.flatnonzero(is_text)[:10].tolist()
-    named = [
-        at for at in texts if _GENE_TITLE.fullmatch(plain(raw.names[at])) or _has_gene_ids(raw, at)
-    ]
+    named = [at for at in texts if names_genes(raw.names[at]) or _has_gene_ids(raw, at)]
     if named or (is_sample and texts):
         return raw.with_first((named or texts)[0])
     return (
@@ -70,7 +72,7 @@ def has_genes_in_rows(raw: UntypedTable, labels_fit: LabelsFit) -> bool:
     if 2 * len(samples) < width - 6 or len(samples) < 2:
         return False
     title = plain(raw.names[0])
-    if 2 * row_names.n_unique() > n_rows and _GENE_TITLE.fullmatch(title):
+    if 2 * row_names.n_unique() > n_rows and names_genes(title):
         return True
     if _has_gene_ids(raw, 0):
         return True
@@ -124,17 +126,19 @@ def _values(raw: UntypedTable, genes: Array, samples: list[int]) -> Floats:
 def _sample_columns(raw: UntypedTable, rows: Array | slice) -> list[int]:
     is_text = raw.is_text[rows]
     mostly_numbers = 4 * is_text.sum(axis=0) <= len(is_text)
+    for at in np.flatnonzero(~mostly_numbers & ~is_text.all(axis=0)).tolist():
+        words = raw.column(at).filter(raw.is_text[:, at]).cast(pl.String)
+        mostly_numbers[at] = words.str.contains(BEYOND_LIMIT).all()
     return [
         at
         for at in np.flatnonzero(mostly_numbers).tolist()
-        if at
-        and not any(form.fullmatch(plain(raw.names[at])) for form in (_ANNOTATIONS, _GENE_TITLE))
+        if at and not (_ANNOTATIONS.fullmatch(plain(raw.names[at])) or names_genes(raw.names[at]))
     ]
 
 
 def _check_header_is_aligned(raw: UntypedTable) -> None:
     first, second, last = (re.sub(r"\d+", "", raw.names[at]) for at in (0, 1, -1))
-    if first == second and _GENE_TITLE.fullmatch(plain(last)) and not raw.is_text[:, -1].any():
+    if first == second and names_genes(last) and not raw.is_text[:, -1].any():
         raise StarsieveError(
             f"{raw.file}: the header ends with {raw.names[-1]}, but the genes' names are in the "
             f"first column, under {raw.names[0]}. Put each name above its own column."

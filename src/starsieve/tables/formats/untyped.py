@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,7 @@ from starsieve.tables.table import Table
 log = logging.getLogger(__name__)
 
 WEIGHTS = "instance_weight"
+BEYOND_LIMIT = r"(?i)^\s*([<>≤≥]=?\s*([\d.,]+|l?lo[dq])|n\.?d\.?|b[dq]l|lo[dq])\s*$"
 _MOST_LEVELS = 1000
 _ENDS_IN_ID = re.compile(r"(?i:[_ .-]id)$|[a-z]I[Dd]$")
 _DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(\b|T)"
@@ -102,16 +104,31 @@ class UntypedTable:
         return UntypedTable(self.file, self.names, *rest, self.line_numbers[1:])
 
     def check_for_slips(self, at: int) -> None:
-        """Refuse a column of measurements with a few cells that are no numbers."""
-        slips, numbers = self.is_text[:, at], self.numbers[:, at]
-        numbers = np.unique(numbers[~np.isnan(numbers)])
-        is_measured = len(numbers) > 10 or (len(numbers) > 2 and (numbers % 1).any())
-        if is_measured and 0 < 4 * slips.sum() <= len(slips) and self.line_numbers is not None:
-            row = int(slips.argmax())
-            raise StarsieveError(
-                f"{self.file}, line {self.line_numbers[row]:,}: the column {self.names[at]} holds "
-                f"numbers, but here {self.column(at)[row][:60]!r}. Correct it or leave it empty."
-            )
+        """Refuse a column of measurements with cells that are no numbers; warn if in doubt."""
+        cells, numbers, slips = self.column(at), self.numbers[:, at], self.is_text[:, at]
+        if self.line_numbers is None and cells.dtype == pl.String:
+            numbers = cells.cast(pl.Float64, strict=False).to_numpy()
+            slips = np.isnan(numbers) & ~is_missing(cells).to_numpy()
+        values, n_slips = np.unique(numbers[~np.isnan(numbers)]), slips.sum()
+        if not (len(values) and n_slips):
+            return
+        are_few = 4 * n_slips <= len(slips)
+        is_measured = len(values) > 10 or (len(values) > 2 and (values % 1).any())
+        is_limit = cells.filter(slips).str.contains(BEYOND_LIMIT).all()
+        row = int(slips.argmax())
+        place = (
+            f"row {row + 1:,}" if self.line_numbers is None else f"line {self.line_numbers[row]:,}"
+        )
+        found = f"{self.file}, {place}: the column {self.names[at]} holds numbers, but here "
+        if (are_few and is_measured) or (self.is_assay and (is_limit or n_slips == 1)):
+            raise StarsieveError(f"{found}{cells[row][:60]!r}. Correct it or leave it empty.")
+        if are_few or is_limit:
+            log.warning(f"{found}{cells[row][:60]!r}, so all its values count as categories.")
+
+    @cached_property
+    def is_assay(self) -> bool:
+        """Whether there are many columns, and nearly all cells are numbers."""
+        return len(self.names) > 20 and np.isfinite(self.numbers).mean() > 0.6
 
 
 def read_numbers(cells: pl.Series) -> tuple[Floats, Mask]:
