@@ -6,6 +6,7 @@ import numpy as np
 
 from starsieve.arrays import Floats, Integers
 from starsieve.curves import LightCurves
+from starsieve.curves.bands import gather
 
 FEWEST_POINTS = 200
 SLOWEST_CADENCE = 0.045  # days
@@ -23,12 +24,14 @@ def dense_stars(curves: LightCurves) -> Integers:
     places += curves.offsets[stars, None]
     is_quick = curves.time[places + stride] - curves.time[places] < stride * SLOWEST_CADENCE
     stars = stars[is_quick.sum(axis=1) >= 2]
-    return stars[[_is_dense(curves.curve(at)[0]) and curves.status[at] == "ok" for at in stars]]
-
-
-def _is_dense(time: Floats) -> bool:
-    long = (run for run in runs(time, GAP) if np.ptp(time[run]) >= SHORTEST_RUN)
-    return 2 * sum(run.stop - run.start for run in long) > len(time)
+    if not len(stars):
+        return stars
+    points, ends = gather(curves.offsets, stars)
+    time = curves.time[points]
+    edges = np.union1d(np.flatnonzero(np.diff(time) > GAP) + 1, ends)
+    is_long = time[edges[1:] - 1] - time[edges[:-1]] >= SHORTEST_RUN
+    in_long = np.add.reduceat(np.diff(edges) * is_long, np.searchsorted(edges, ends[:-1]))
+    return stars[(2 * in_long > np.diff(ends)) & curves.usable[stars]]
 
 
 def runs(time: Floats, gap: float) -> list[slice]:
@@ -37,9 +40,14 @@ def runs(time: Floats, gap: float) -> list[slice]:
     return [slice(*ends) for ends in pairwise([0, *starts.tolist(), len(time)])]
 
 
+def cadence_of(time: Floats) -> float:
+    """The usual days from one point to the next."""
+    return _middle(np.diff(time))
+
+
 def binned(time: Floats, value: Floats, width: float) -> tuple[Floats, Floats]:
     """Mean times and values in bins of `width` days, unless the points are about that far apart."""
-    if np.median(np.diff(time)) > 0.7 * width:
+    if cadence_of(time) > 0.7 * width:
         return time, value
     starts = np.flatnonzero(np.diff((time - time[0]) // width, prepend=-1))
     counts = np.diff(starts, append=len(time))
@@ -48,5 +56,9 @@ def binned(time: Floats, value: Floats, width: float) -> tuple[Floats, Floats]:
 
 def scatter(values: Floats) -> float:
     """The standard deviation about zero, from the median, so that outliers do not count."""
-    middle = len(values) // 2
-    return 1.4826 * float(np.partition(np.abs(values), middle)[middle]) + 1e-9
+    return 1.4826 * _middle(np.abs(values)) + 1e-9
+
+
+def _middle(values: Floats) -> float:
+    """The median, or the value above it, in a fifth of NumPy's time."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])

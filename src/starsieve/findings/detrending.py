@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from starsieve.arrays import Floats, Mask
 from starsieve.curves import LightCurves
 from starsieve.findings.dense import GAP, HALF_HOUR, binned, dense_stars, runs, scatter
+from starsieve.parallel import thread_map
 
 WILD, SUDDEN, STEP = 5.0, 6.0, 5.0  # standard deviations
 MOST_SUDDEN = 12  # jumps that are examined in a stretch
@@ -21,7 +22,9 @@ SLOWEST_ROTATION = 45.0  # days
 FEW_CYCLES, MANY_CYCLES = 1.5, 6.0
 
 
-def detrend(curves: LightCurves) -> tuple[LightCurves, dict[int, list[str]]]:
+def detrend(
+    curves: LightCurves, n_jobs: int | None = None
+) -> tuple[LightCurves, dict[int, list[str]]]:
     """Remove isolated wild points, steps and drift from curves that run day and night.
 
     Other curves, and bands other than the main one, stay as they are.
@@ -29,6 +32,8 @@ def detrend(curves: LightCurves) -> tuple[LightCurves, dict[int, list[str]]]:
     Parameters
     ----------
     curves : LightCurves
+    n_jobs : int, optional
+        Threads, by default one a core.
 
     Returns
     -------
@@ -47,15 +52,18 @@ def detrend(curves: LightCurves) -> tuple[LightCurves, dict[int, list[str]]]:
     """
     if not len(stars := dense_stars(curves)):
         return curves, {}
-    every, removed = curves.all_bands, {}
+    every = curves.all_bands
     values, keep = every.value.copy(), np.ones(len(every.value), bool)
-    for star in stars.tolist():
+
+    def clean(star: int) -> list[str]:
         time, value, _ = curves.curve(star)
         points = slice(every.offsets[star], every.offsets[star] + len(time))
         keep[points] = tame = ~_wild(value)
         values[points][tame], causes = _levelled(time[tame], value[tame])
-        if causes := ["wild points"] * (not tame.all()) + causes:
-            removed[star] = causes
+        return ["wild points"] * (not tame.all()) + causes
+
+    losses = zip(stars.tolist(), thread_map(clean, stars, n_jobs), strict=True)
+    removed = {star: causes for star, causes in losses if causes}
     bands = curves._bands and replace(every, value=values)
     curves = replace(curves, value=values[every.band == 0], _bands=bands)
     return curves if keep.all() else curves.keep_points(keep), removed
