@@ -241,10 +241,9 @@ def _rest_of_fold(
 
 def _wave_in_step(baseline: Baseline, period: float) -> float:
     """The amplitude of the greatest wave that keeps time with the period, or with twice it."""
-    drifts = [abs(f - max(round(2 * f * period), 1) / (2 * period)) for f, _, _ in baseline.waves]
-    waves = zip(baseline.waves, drifts, strict=True)
-    in_step = (np.hypot(*wave[1:]) for wave, drift in waves if drift * np.ptp(baseline.time) < 0.1)
-    return max(in_step, default=0.0)
+    harmonics, span = np.arange(1, 13) / (2 * period), np.ptp(baseline.time)
+    in_step = (wave for wave in baseline.waves if np.abs(harmonics - wave[0]).min() * span < 0.1)
+    return max((np.hypot(sine, cosine) for _, sine, cosine in in_step), default=0.0)
 
 
 def _are_uneven(depths: Floats, is_odd: Mask, noise: float) -> bool:
