@@ -30,10 +30,11 @@ class DetrendingStage(_Fixed):
 
     def answer(self, sifting: Sifting) -> None:
         if measured := sifting.inputs.measurements:
-            measured.curves, removed = detrend(measured.curves, measured.n_jobs)
-            for star, causes in removed.items():
+            found = sifting.predictions
+            measured.curves, found.detrended = detrend(measured.curves, measured.n_jobs)
+            for star, causes in found.detrended.items():
                 if slow := [cause for cause in causes if cause != "wild points"]:
-                    sifting.predictions.caution(np.array([star]), f"{' and '.join(slow)} removed")
+                    found.caution(np.array([star]), f"{' and '.join(slow)} removed")
 
 
 class TransitStage(_Fixed):
