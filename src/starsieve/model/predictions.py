@@ -8,6 +8,7 @@ import polars as pl
 from starsieve.arrays import Floats, Integers, Mask
 from starsieve.catalogues.crossmatch import Matches
 from starsieve.curves import OK
+from starsieve.findings import Flare, Transit
 from starsieve.predictors.decision import decide
 
 NOT_VARIABLE = "not variable"
@@ -42,7 +43,11 @@ class Predictions:
         self.variability, self.novelty = np.full((2, n), np.nan)
         self.period, self.period_error, self.amplitude, self.false_alarm = np.full((4, n), np.nan)
         self.transit_period, self.transit_depth, self.transit_snr = np.full((3, n), np.nan)
-        self.n_flares = np.full(n, np.nan)
+        self.n_flares: Floats = np.full(n, np.nan)
+        # By the star's position, with times counted from its first point.
+        self.transits: dict[int, Transit] = {}
+        self.flares: dict[int, list[Flare]] = {}
+        self.detrended: dict[int, list[str]] = {}  # what was taken out
         self.cautions: dict[int, list[str]] = {}  # by the star's position
         self.curve_codes: Integers | None = None  # `codes` before any evidence was weighed
         self.evidence: pl.DataFrame | None = None
