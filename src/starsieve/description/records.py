@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from starsieve.findings import Flare, Transit
 from starsieve.period import FoldedCurve
 
 
@@ -85,6 +86,11 @@ class Description:
         From a cross-matched catalogue of variables, in days and arcseconds.
     evidence : dict
         What is known of g_mag, bp_rp, parallax, parallax_error, j_k and w1_w2.
+    transit : Transit or None
+    flares : list of Flare
+        Their times, like the transit's epoch, are counted as in the input.
+    detrended : list of str
+        What was taken out of a dense curve: "wild points", "steps", "drift".
     """
 
     id: str
@@ -120,11 +126,16 @@ class Description:
     known_period: float | None = None
     known_separation: float | None = None
     evidence: dict[str, float] = field(default_factory=dict)
+    transit: Transit | None = None
+    flares: list[Flare] = field(default_factory=list)
+    detrended: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `starsieve describe --json` prints."""
         names = (part.name for part in fields(self) if part.name != "fit")
         return {name.rstrip("_"): getattr(self, name) for name in names} | {
             "rivals": [asdict(rival) for rival in self.rivals],
+            "transit": self.transit and asdict(self.transit),
+            "flares": [asdict(flare) for flare in self.flares],
             "bands": {name: asdict(band) for name, band in self.bands.items()},
         }

@@ -1,7 +1,7 @@
 """What each `kind` in a model file stands for. A name here is part of the format, and stays."""
 
 from starsieve.model.agreement import AgreementStage
-from starsieve.model.finding import DetrendingStage
+from starsieve.model.finding import DetrendingStage, FlareStage, TransitStage
 from starsieve.model.noise_test import NoiseTest
 from starsieve.model.stages import ClassStage, VariabilityStage
 from starsieve.model.table_preparation import Adjustment, Normalisation
@@ -29,6 +29,8 @@ from starsieve.predictors.tree import Tree
 
 KINDS: dict[str, type[PlainData]] = {
     "detrending_stage": DetrendingStage,
+    "transit_stage": TransitStage,
+    "flare_stage": FlareStage,
     "variability_stage": VariabilityStage,
     "noise_test": NoiseTest,
     "class_stage": ClassStage,
