@@ -17,9 +17,9 @@ import starsieve
 from starsieve import Recipe, tuning
 from starsieve.evaluation import evaluate
 from starsieve.model.api import make_examples
-from starsieve.model.training.copies import crop_and_thin, make_copies
 from starsieve.model.training.fitting import fit
 from starsieve.parallel import thread_map
+from starsieve.simulation.degrade import less_observed, make_copies
 from starsieve.tables import read_labels
 
 CURVES = SHARED / "data/curves"
@@ -68,7 +68,7 @@ def fast():
     (curves, labels), (others, _) = read("ogle3.tar.gz"), read("ogle3-other.tar.gz")
     once = np.ones(len(curves), int)
     thinned = make_copies(
-        curves, once, 1, lambda star, random: crop_and_thin(star, random, 0.7, 0.5)
+        curves, once, 1, lambda star, random: less_observed(star, random, 0.7, 0.5)
     )
     models = fold_models(curves, labels, Recipe())
     whole, _, area = score(models, curves, labels, others, "never")

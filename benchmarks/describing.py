@@ -16,7 +16,7 @@ import numpy as np
 
 from starsieve import LightCurves
 from starsieve.description import describe
-from starsieve.simulation import cycles
+from starsieve.simulation.signals import cycles
 
 SEED, N_STARS, ERROR = 2, 100, 0.02
 GRID = np.linspace(0, 1, 20_000, endpoint=False)

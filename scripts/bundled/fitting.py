@@ -4,10 +4,10 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import polars as pl
-
 from bundled.limits import LIMITS, agreement_stage
 from bundled.rows import is_doubtful
 from bundled.sets import CONSTANT, SETS, SUBTYPES
+
 from starsieve import Model, Recipe
 from starsieve.classifiers import Boost, Network
 from starsieve.classifiers.base import TrainingData

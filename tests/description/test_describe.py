@@ -16,7 +16,8 @@ from starsieve.cli import describe as command
 from starsieve.description import describe
 from starsieve.description.card import lines, with_error
 from starsieve.description.periods import relation
-from starsieve.simulation import KINDS, cycles
+from starsieve.simulation import KINDS
+from starsieve.simulation.signals import cycles
 
 START = 58_000
 GRID = np.linspace(0, 1, 20_000, endpoint=False)

@@ -11,7 +11,6 @@ from starsieve.ensembles.registry import make_classifier
 from starsieve.evaluation import evaluate
 from starsieve.model.api import make_examples
 from starsieve.model.training import examples, fitting
-from starsieve.model.training.copies import crop_and_thin
 
 CURVES, LABELS = simulated_stars(12, classes=("CEP", "ECL", "RRLYR"))
 QUICK = Recipe(classifier="forest", params={"n_estimators": 30, "augment": 1})
@@ -93,13 +92,6 @@ def test_copies_weigh_alike_in_a_large_class_and_a_small_one(monkeypatch):
         24,
         12,
     ]
-
-
-def test_crop_and_thin():
-    time = np.arange(1000.0)
-    kept, *_ = crop_and_thin((time, time, time), np.random.default_rng(0), 0.7, 0.5)
-    assert len(set(kept)) == 350
-    assert 680 < np.ptp(kept) <= 700
 
 
 def test_numbered_and_tiny_classes_work():

@@ -1,8 +1,8 @@
-"""Simulated stars of every class, for the demo and for planting in real curves.
+"""Simulated stars of every class: to train on, to measure completeness with, and for the demo."""
 
-A signal takes times in days and a random generator, and gives changes of V magnitude.
-"""
+from starsieve.simulation.inject import inject
+from starsieve.simulation.kinds import KINDS, Kind, Signal, simulate
+from starsieve.simulation.signals.cycles import Cycle
+from starsieve.simulation.templates import Templates
 
-from starsieve.simulation.kinds import KINDS, Kind
-
-__all__ = ["KINDS", "Kind"]
+__all__ = ["KINDS", "Cycle", "Kind", "Signal", "Templates", "inject", "simulate"]

@@ -20,8 +20,8 @@ from starsieve.model.matching import row_statuses
 from starsieve.model.metadata import known_periods, numbers
 from starsieve.model.recipe import Recipe
 from starsieve.model.table_steps import table_to_learn
-from starsieve.model.training.copies import make_copies
 from starsieve.parallel import blocks
+from starsieve.simulation.degrade import make_copies
 from starsieve.tables import Table, roles
 
 log = logging.getLogger(__name__)

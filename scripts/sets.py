@@ -1,13 +1,12 @@
 """The labelled sets of real stars, under the model's names for classes and subtypes."""
 
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from starsieve import LightCurves, read_curves
+from starsieve.model.training.rows import RealStars
 
 CONSTANT, OTHER = "CONST", "OTHER"
 
@@ -40,6 +39,7 @@ SETS = {
         "NASA Kepler (Audenaert et al. 2021; Kirk et al. 2016; McQuillan et al.)",
     ),
     "sky/k2-young-stars.parquet": ("Kepler", "NASA K2, collected by the NAPYSOs project"),
+    "sky/gaia.parquet": ("Gaia", "ESA Gaia DR3 (Rimoldini et al. 2023)"),
 }
 # An automatic classifier made these labels, so nothing is scored on them.
 UNSCORED = ("asas-catalogue",)
@@ -66,35 +66,14 @@ RELABELLED = {
 }
 
 
-@dataclass(frozen=True)
-class RealStars:
-    """`facts` has a row a star: set, telescope, label, subtype, period, held_out."""
-
-    curves: LightCurves
-    facts: pl.DataFrame
-
-    def filter(self, *conditions, **values):
-        kept = self.facts.with_row_index().filter(*conditions, **values)["index"].to_numpy()
-        return RealStars(self.curves.take(kept), self.facts[kept])
-
-    def points(self, star):
-        """Time, magnitude, error and band name of all of one star's points, in order of time."""
-        every = self.curves.all_bands
-        own = np.arange(*every.offsets[star : star + 2])
-        own = own[np.argsort(every.time[own], kind="stable")]
-        names = np.array([name or "V" for name in self.curves.band_names(star)], "U3")
-        time = every.time[own] - every.time[own[0]]
-        return time, every.value[own], every.error[own], names[every.band[own]]
-
-
 def read_sets(data):
     """Every usable star of the sets in the folder `data`."""
-    parts = [_read_set(Path(data, file), telescope) for file, (telescope, _) in SETS.items()]
+    parts = [_read_set(Path(data, file), *source) for file, source in SETS.items()]
     curves, facts = zip(*parts, strict=True)
     return RealStars(LightCurves.concatenate(curves), pl.concat(facts))
 
 
-def _read_set(path, telescope):
+def _read_set(path, telescope, credit):
     name = path.name.partition(".")[0]
     curves = read_curves(path)
     curves = curves.take(curves.all_bands.usable)
@@ -108,6 +87,7 @@ def _read_set(path, telescope):
         "id",
         set=pl.lit(name),
         telescope=pl.lit(telescope),
+        credit=pl.lit(credit),
         label=pl.Series(labels),
         subtype=pl.Series(list(map(_subtype, labels, listed["subtype"]))),
         period=pl.col("period").cast(pl.Float64),

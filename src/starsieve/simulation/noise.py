@@ -1,18 +1,20 @@
 """Noise with the faults of real photometry."""
 
 import numpy as np
+from numpy.random import Generator
 
-from starsieve.simulation.processes import log_uniform, wander, wave
+from starsieve.arrays import Array, Floats, Integers
+from starsieve.simulation.signals.processes import log_uniform, wander, wave
 
 
-def errors(bands, random, in_space=False):
+def errors(bands: Array, random: Generator, in_space: bool = False) -> Floats:
     """Relative errors of about one, which differ between bands and points."""
     _, band = np.unique(bands, return_inverse=True)
     by_band = random.lognormal(0, 0.35, band.max() + 1)[band]
     return by_band * random.lognormal(0, 0.02 if in_space else random.uniform(0, 0.45), len(band))
 
 
-def scatter(time, error, random, in_space=False):
+def scatter(time: Floats, error: Floats, random: Generator, in_space: bool = False) -> Floats:
     """What a constant star shows, if `error` were right."""
     n = len(time)
     noise = random.normal(size=n)
@@ -38,7 +40,7 @@ def scatter(time, error, random, in_space=False):
     return noise + typical * faults
 
 
-def _systematics(time, night, random):
+def _systematics(time: Floats, night: Integers, random: Generator) -> Floats:
     """Offsets by night, season, camera, airmass and moon, in typical errors."""
     total = np.zeros(len(time))
     if random.random() < 0.55:
@@ -48,22 +50,21 @@ def _systematics(time, night, random):
         total += random.uniform(0, 0.6) * random.normal(size=season[-1] + 1)[season]
     if random.random() < 0.08:
         total += random.normal(0, 1.3) * (time > random.choice(time))
-    if random.random() < 0.15:
-        total += random.uniform(0, 0.7) * wave(
-            time, random.choice([0.99727, 29.53, 365.25]), random
-        )
+    if random.random() < 0.2:
+        period = random.choice([0.99727, 0.99727, 0.99727 / 2, 29.53, 365.25])
+        total += 1.5 * random.random() ** 2 * wave(time, period, random)
     return total
 
 
-def scattered_light(time, random):
+def scattered_light(time: Floats, random: Generator) -> Floats:
     """What a staring telescope's pipeline leaves of its drifts, as a share of the signal."""
     if random.random() < 0.55:
-        return 0.0
+        return np.zeros(len(time))
     settling = np.exp(-((time - time[0]) % 13.7) / random.uniform(0.2, 1.5))
     return random.normal(0, 0.25) * wander(time, 6, random) + random.normal(0, 0.5) * settling
 
 
-def misstatement(random):
+def misstatement(random: Generator) -> float:
     """The true noise over the stated error; NaN where the survey states none."""
     draw = random.random()
     if draw < 0.07:

@@ -4,35 +4,44 @@ import numpy as np
 from numpy.random import Generator
 
 from starsieve.arrays import Floats
-from starsieve.simulation.processes import as_magnitudes, fading_wave, log_uniform
+from starsieve.simulation.signals.processes import as_magnitudes, fading_wave, log_uniform, wander
 
 
-def detached(time: Floats, random: Generator) -> Floats:
-    """EA. A tenth are as shallow as a planet's transit."""
-    reach = random.triangular(0.04, 0.4, 0.56)
-    period = 0.42 * (0.6 / reach) ** 1.5 * log_uniform(random, 0.6, 5)
-    if random.random() < 0.1:
-        return _orbit(time, random, period, reach / 2, random.uniform(0.03, 0.2), 0.0)
-    brightness = random.uniform(0.7, 1) if random.random() < 0.45 else random.uniform(0.03, 0.7)
-    lag = random.normal(0, 0.09) if period > 2.5 and random.random() < 0.3 else 0.0
-    magnitude = _orbit(time, random, period, reach, random.uniform(0.4, 1.2), brightness, lag)
+def detached(time: Floats, random: Generator, period: float = 2.0) -> Floats:
+    """EA: twins, unequal dwarfs, or an Algol whose large cool star hides the hot one."""
+    reach = float(np.clip(0.6 * (period / log_uniform(random, 0.25, 2.4)) ** -0.62, 0.03, 0.58))
+    draw, lag = random.random(), 0.0
+    if draw < 0.25 and period > 0.7:
+        reach, size = random.uniform(0.75, 1.1) * 0.52 * period**-0.15, random.uniform(0.8, 1.9)
+        brightness = log_uniform(random, 0.02, 0.3)
+    elif draw < 0.32:
+        size, brightness = random.uniform(0.15, 0.35), random.uniform(0, 0.1)
+    else:
+        size = random.uniform(0.4, 1.2)
+        brightness = random.uniform(0.7, 1) if draw < 0.7 else random.uniform(0.03, 0.7)
+        lag = random.normal(0, 0.09) if period > 2.5 and random.random() < 0.3 else 0.0
+    magnitude = _orbit(time, random, period, reach, size, brightness, lag)
     if random.random() < 0.3:
         magnitude += log_uniform(random, 0.002, 0.03) * fading_wave(time, period, 100, random)
     return magnitude
 
 
-def semidetached(time: Floats, random: Generator) -> Floats:
-    """EB: never at rest, with unequal minima."""
-    period = 0.38 + log_uniform(random, 0.05, 4 if random.random() < 0.85 else 40)
-    reach, brightness = random.uniform(0.62, 0.78), random.uniform(0.15, 0.7)
-    return _orbit(time, random, period, reach, random.uniform(0.55, 1), brightness)
+def semidetached(time: Floats, random: Generator, period: float = 1.0) -> Floats:
+    """EB: never at rest, with unequal minima. Those of long period shed gas, and flicker."""
+    reach, brightness = random.uniform(0.62, 0.8), random.uniform(0.15, 0.75)
+    magnitude = _orbit(time, random, period, reach, random.uniform(0.55, 1.1), brightness)
+    if period > 5:
+        magnitude += 0.03 * random.random() ** 2 * wander(time, 5 * period, random)
+    return magnitude
 
 
-def contact(time: Floats, random: Generator) -> Floats:
-    """EW."""
-    period = 0.2 + float(np.clip(random.lognormal(np.log(0.17), 0.6), 0.02, 1.2))
+def contact(time: Floats, random: Generator, period: float = 0.37) -> Floats:
+    """EW. Seen from high above the orbit it is nearly a sinusoid, and its period may creep."""
     reach, brightness = random.uniform(0.78, 0.88), random.uniform(0.85, 1)
-    return _orbit(time, random, period, reach, random.uniform(0.4, 1), brightness)
+    time = time + 0.03 * period * random.random() ** 3 * wander(time, 2000, random)
+    size = random.uniform(0.35, 1)
+    magnitude = _orbit(time, random, period, reach, size, brightness, most_miss=0.9)
+    return magnitude + 0.015 * random.random() ** 2 * fading_wave(time, period, 800, random)
 
 
 def _orbit(
@@ -43,13 +52,14 @@ def _orbit(
     size: float,
     brightness: float,
     lag: float = 0.0,
+    most_miss: float = 0.7,
 ) -> Floats:
     """`reach` is the sum of the radii, in separations. `size` and (surface) `brightness` are the
     second star's over the first's, and its eclipse comes `lag` of an orbit after halfway.
     """
     angle = 2 * np.pi * (time / period + random.random())
     first, second = reach / (1 + size), reach * size / (1 + size)
-    miss = random.uniform(0, 0.65) * reach
+    miss = random.uniform(0, most_miss) * reach
 
     def hidden(angle: Floats) -> Floats:
         apart = np.sqrt(np.sin(angle) ** 2 + (miss * np.cos(angle)) ** 2)

@@ -6,21 +6,45 @@ import numpy as np
 from numpy.random import Generator
 
 from starsieve.arrays import Array, Floats
-from starsieve.simulation.processes import log_uniform
+from starsieve.simulation.signals.processes import log_uniform
 
 
 class Cycle(NamedTuple):
-    """The magnitude at phase x is the real part of Σ harmonics[k − 1] exp(2πi k x)."""
+    """The shape of a periodic star.
+
+    Attributes
+    ----------
+    period : float
+        Days.
+    harmonics : ndarray of complex
+        The magnitude at phase x is the real part of Σ harmonics[k − 1] exp(2πi k x).
+
+    Examples
+    --------
+    >>> Cycle(2.0, np.array([0.25])).amplitude
+    0.5
+    """
 
     period: float
     harmonics: Array
 
     def at_phase(self, phase: Floats) -> Floats:
+        """The magnitudes at these phases."""
         return np.polyval([*self.harmonics[::-1], 0], np.exp(2j * np.pi * phase)).real
 
     @property
     def amplitude(self) -> float:
+        """From peak to peak."""
         return float(np.ptp(self.at_phase(np.arange(64) / 64)))
+
+    def delayed(self, lag: float, back: bool = False) -> "Cycle":
+        """A pulsator's cycle in a redder band, where the first harmonic comes `lag` radians later.
+
+        There the radius counts for more, and it is the integral of a velocity curve that mirrors
+        the light curve. So the infrared curve is rounder, with a sharp minimum.
+        """
+        factors = np.cos(lag) - 1j * np.sin(lag) / np.arange(1, len(self.harmonics) + 1)
+        return Cycle(self.period, self.harmonics / factors if back else self.harmonics * factors)
 
 
 def _series(
@@ -35,22 +59,21 @@ def _series(
     return Cycle(period, cycle.harmonics * amplitude / cycle.amplitude)
 
 
-def rr_lyrae_ab(random: Generator) -> Cycle:
-    late = float(np.clip(random.normal(0.45, 0.25), 0, 1.1))
-    amplitude = max(random.normal(1.25 - 0.8 * late, 0.13), 0.25)
+def rr_lyrae_ab(random: Generator, period: float = 0.57) -> Cycle:
+    late = float(np.clip(random.normal((period - 0.45) / 0.28, 0.12), 0, 1.15))
+    amplitude = max(random.normal(1.25 - 0.8 * late, 0.15), 0.2)
     shape = 0.52 - 0.13 * late**2, 3.85 + 0.6 * late, 0.36 - 0.17 * late**2, 1.7 + 1.3 * late
-    return _series(random, 0.45 + 0.28 * late, amplitude, *shape, blur=0.08)
+    return _series(random, period, amplitude, *shape, blur=0.08)
 
 
-def rr_lyrae_c(random: Generator) -> Cycle:
-    late = random.random()
+def rr_lyrae_c(random: Generator, period: float = 0.32) -> Cycle:
+    late = float(np.clip((period - 0.25) / 0.16, 0, 1))
     shape = 0.2 - 0.12 * late, 4.6 + 0.4 * late, 0.07, 2.6 + 1.8 * late
-    return _series(random, 0.25 + 0.16 * late, random.uniform(0.3, 0.56), *shape, blur=0.25)
+    return _series(random, period, random.uniform(0.28, 0.56), *shape, blur=0.25)
 
 
-def rr_lyrae_d(random: Generator) -> Cycle:
+def rr_lyrae_d(random: Generator, period: float = 0.37) -> Cycle:
     """The first overtone."""
-    period = random.uniform(0.345, 0.42)
     return _series(random, period, random.uniform(0.3, 0.48), 0.18, 4.9, 0.06, 3.4, blur=0.2)
 
 
@@ -69,50 +92,45 @@ _PROGRESSION = np.array(
 )
 
 
-def cepheid(random: Generator) -> Cycle:
-    log_period = random.triangular(0.1, 0.65, 1.85)
+def cepheid(random: Generator, period: float = 5.0) -> Cycle:
+    log_period = np.log10(period)
     amplitude, *shape = (np.interp(log_period, _PROGRESSION[:, 0], c) for c in _PROGRESSION.T[1:])
-    return _series(random, 10**log_period, amplitude * random.uniform(0.65, 1.2), *shape)
+    return _series(random, period, amplitude * random.uniform(0.65, 1.2), *shape)
 
 
-def overtone_cepheid(random: Generator) -> Cycle:
-    log_period = random.triangular(-0.25, 0.3, 0.75)
+def overtone_cepheid(random: Generator, period: float = 2.0) -> Cycle:
+    log_period = np.log10(period)
     ratio = float(np.interp(log_period, (0, 0.3, 0.45, 0.6), (0.25, 0.12, 0.04, 0.12)))
     angle = 4.2 + 1.5 * log_period if log_period < 0.45 else 3.4
     shape = ratio, angle, ratio / 3, 2 * angle
-    return _series(random, 10**log_period, random.uniform(0.18, 0.48), *shape, blur=0.25)
+    return _series(random, period, random.uniform(0.18, 0.48), *shape, blur=0.25)
 
 
-def anomalous_cepheid(random: Generator) -> Cycle:
-    period = log_uniform(random, 0.8, 2.2)
+def anomalous_cepheid(random: Generator, period: float = 1.3) -> Cycle:
     shape = 0.46, 4.2 + 0.2 * period, 0.28, 2.1 + 0.4 * period
     return _series(random, period, random.uniform(0.5, 1.2), *shape)
 
 
-def bl_herculis(random: Generator) -> Cycle:
-    period = log_uniform(random, 1.0, 3.5)
+def bl_herculis(random: Generator, period: float = 1.7) -> Cycle:
     shape = 0.3, 4.5 + 1.2 * np.log(period), 0.13, 3.0 + 2.5 * np.log(period)
     return _series(random, period, random.uniform(0.45, 1.1), *shape, blur=0.3)
 
 
-def w_virginis(random: Generator) -> Cycle:
-    period = log_uniform(random, 6, 20)
-    return _series(random, period, 0.065 * period + 0.1, 0.12, 6.1, 0.05, 5.4, blur=0.4)
+def w_virginis(random: Generator, period: float = 13.0) -> Cycle:
+    return _series(random, period, min(0.065 * period + 0.1, 1.3), 0.12, 6.1, 0.05, 5.4, blur=0.4)
 
 
-def rv_tauri(random: Generator) -> Cycle:
+def rv_tauri(random: Generator, period: float = 35.0) -> Cycle:
     """From one minimum to the next."""
-    period = log_uniform(random, 20, 70)
     return _series(random, period, random.uniform(0.5, 1.4), 0.22, 5.5, 0.08, 4.6, blur=0.4)
 
 
-def high_amplitude_delta_scuti(random: Generator) -> Cycle:
-    period, amplitude = log_uniform(random, 0.045, 0.19), log_uniform(random, 0.1, 0.7)
+def high_amplitude_delta_scuti(random: Generator, period: float = 0.09) -> Cycle:
+    amplitude = log_uniform(random, 0.06, 0.7)
     ratio = min(0.1 + 0.55 * amplitude, 0.43)
     return _series(random, period, amplitude, ratio, 4.0, ratio**2, 1.8, blur=0.15)
 
 
-def mira(random: Generator) -> Cycle:
-    period = float(np.clip(random.lognormal(np.log(280), 0.35), 90, 700))
+def mira(random: Generator, period: float = 280.0) -> Cycle:
     shape = random.uniform(0.03, 0.25), 4.2, 0.05, 2.0
-    return _series(random, period, random.uniform(2.5, 6), *shape, blur=0.6)
+    return _series(random, period, random.uniform(2.5, 6.5), *shape, blur=0.6)

@@ -4,8 +4,14 @@ import numpy as np
 from numpy.random import Generator
 
 from starsieve.arrays import Floats
-from starsieve.simulation.cycles import Cycle
-from starsieve.simulation.processes import damped_walk, fading_wave, log_uniform, wander, wave
+from starsieve.simulation.signals.cycles import Cycle
+from starsieve.simulation.signals.processes import (
+    damped_walk,
+    fading_wave,
+    log_uniform,
+    wander,
+    wave,
+)
 
 
 def _phase(time: Floats, cycle: Cycle, random: Generator, drift: float, days: float) -> Floats:
@@ -71,31 +77,36 @@ def restless(time: Floats, random: Generator, cycle: Cycle) -> Floats:
 
 
 def _modes(time: Floats, random: Generator, frequencies: Floats, amplitude: float) -> Floats:
-    sizes = random.lognormal(0, 1, len(frequencies))
+    """Sinusoids of random sizes. The first is the largest, and has this semi-amplitude."""
+    sizes = np.sort(random.lognormal(0, 1, len(frequencies)))[::-1]
     phases = np.outer(time, frequencies) + random.random(len(frequencies))
-    return np.cos(2 * np.pi * phases) @ sizes * amplitude / sizes.max()
+    return np.cos(2 * np.pi * phases) @ sizes * amplitude / sizes[0]
+
+
+def _around(period: float, spread: float, count: int, random: Generator) -> Floats:
+    return np.append(1, random.lognormal(0, spread, count - 1)) / period
 
 
 def delta_scuti(time: Floats, random: Generator, cycle: Cycle) -> Floats:
     """One or two radial modes, or many small ones."""
     draw = random.random()
-    if draw < 0.4:
+    if draw < 0.4 and cycle.period > 0.04:
         return steady(time, random, cycle)
-    if draw < 0.55:
+    if draw < 0.52 and cycle.period > 0.04:
         return _two_modes(
             time, random, cycle, random.uniform(0.765, 0.78), random.uniform(0.1, 0.7)
         )
-    frequencies = log_uniform(random, 6, 35) * random.lognormal(0, 0.2, random.integers(2, 14))
+    frequencies = _around(cycle.period, 0.25, int(random.integers(2, 14)), random)
     amplitude = log_uniform(random, 0.0006, 0.06)
     slow = _modes(time, random, random.uniform(0.5, 3, 3), amplitude * random.random() ** 3 / 2)
     return _modes(time, random, frequencies, amplitude) + slow
 
 
-def gamma_doradus(time: Floats, random: Generator) -> Floats:
+def gamma_doradus(time: Floats, random: Generator, period: float = 0.8) -> Floats:
     """Close gravity modes. The maxima vary more than the minima."""
-    frequencies = log_uniform(random, 0.55, 3) * random.lognormal(0, 0.11, random.integers(3, 11))
+    frequencies = _around(period, 0.14, int(random.integers(3, 11)), random)
     modes = _modes(time, random, frequencies, 1.0)
-    return log_uniform(random, 0.0008, 0.03) * (modes - random.uniform(0, 0.15) * modes**2)
+    return log_uniform(random, 0.0008, 0.035) * (modes - random.uniform(0, 0.15) * modes**2)
 
 
 def solar_like(time: Floats, random: Generator) -> Floats:
@@ -116,14 +127,16 @@ def long_period(time: Floats, random: Generator, cycle: Cycle) -> Floats:
     return height * cycle.at_phase(phase) + level
 
 
-def semiregular(time: Floats, random: Generator) -> Floats:
+def semiregular(time: Floats, random: Generator, period: float = 60.0) -> Floats:
     """Modes that come and go, and in a third of the stars a long secondary period."""
-    period = log_uniform(random, 14, 330)
-    size = min(0.02 * (period / 20) ** 1.3 * random.lognormal(0, 0.45), 0.8)
-    magnitude = fading_wave(time, period, log_uniform(random, 2, 15), random)
+    size = min(0.022 * (period / 20) ** 1.2 * random.lognormal(0, 0.55), 0.8)
+    magnitude = fading_wave(time, period, log_uniform(random, 1.2, 15), random)
     other = period * random.choice([0.53, 0.7, 1.4, 1.9])
-    magnitude += random.uniform(0.1, 0.8) * fading_wave(time, other, 5, random)
-    magnitude += random.uniform(0.1, 0.6) * wander(time, 4 * period, random)
+    magnitude += random.uniform(0.1, 0.9) * fading_wave(time, other, 4, random)
+    magnitude += random.uniform(0.1, 0.9) * wander(
+        time, log_uniform(random, 1, 12) * period, random
+    )
+    magnitude += random.uniform(0, 0.35) * wander(time, period / 4, random)
     if random.random() < 0.35 and period < 130:
         magnitude += random.uniform(0.7, 2.5) * wave(time, random.uniform(7, 12) * period, random)
     return size * magnitude

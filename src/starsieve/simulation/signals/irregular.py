@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from starsieve.arrays import Floats
-from starsieve.simulation.processes import (
+from starsieve.simulation.signals.processes import (
     as_magnitudes,
     damped_walk,
     fading_wave,
@@ -14,28 +14,40 @@ from starsieve.simulation.processes import (
 )
 
 
-def spotted(time: Floats, random: Generator) -> Floats:
-    """Small spots last a few turns and large ones for years. Fast rotators flare."""
-    size = log_uniform(random, 0.0008, 0.16)
-    period = log_uniform(random, 0.3, 60 if size > 0.02 else 25)
-    turns = log_uniform(random, 1.5, 12) * max(size / 0.006, 1) * max(3 / period, 1)
-    lasting = random.random() * min(size / 0.02, 1.5)
-    magnitude = fading_wave(time, period, turns, random) + lasting * wave(time, period, random)
+def spotted(time: Floats, random: Generator, period: float = 5.0) -> Floats:
+    """Small spots last a few turns and large ones for years. Fast rotators flare.
+
+    The spots of a chemically peculiar star or of a young M dwarf hardly change at all.
+    """
+    size = log_uniform(random, 0.001, 0.17)
+    if random.random() < 0.22 and period < 10:
+        size, turns, lasting = min(size, log_uniform(random, 0.008, 0.08)), 300.0, 8.0
+    else:
+        turns = log_uniform(random, 1.5, 12) * max(size / 0.006, 1) * max(3 / period, 1)
+        lasting = random.random() * min(size / 0.015, 2.5)
+    angle = 2 * np.pi * (time / period + random.random())
+    second = 0.5 * random.random() ** 2 * np.cos(2 * angle + random.uniform(0, 2 * np.pi))
+    magnitude = fading_wave(time, period, turns, random) + lasting * (np.cos(angle) + second)
     magnitude += 0.7 * random.random() ** 2 * fading_wave(time, period / 2, 2 * turns, random)
-    magnitude += random.uniform(0, 0.8) * wander(time, 2 * turns * period, random)
-    if period < 5 and random.random() < 0.3:
+    magnitude += random.uniform(0, 0.9) * wander(time, 2 * turns * period, random)
+    magnitude /= np.hypot(1, lasting) / 1.2
+    if random.random() < 0.12:  # a spotted companion
+        magnitude += random.uniform(0.2, 0.7) * wave(
+            time, period * random.lognormal(0, 0.6), random
+        )
+    if period < 8 and random.random() < 0.35:
         magnitude -= (random.random(len(time)) < 0.005) * random.exponential(1.5, len(time))
-    return size * magnitude / (1 + lasting / 2)
+    return size * magnitude
 
 
 def young(time: Floats, random: Generator) -> Floats:
     """Accretion bursts or dusty dips, over rotation and slow change."""
     period = log_uniform(random, 1.5, 15)
-    change = damped_walk(time, log_uniform(random, 0.7, 25), random)
+    change = damped_walk(time, log_uniform(random, 0.5, 12), random)
     change += random.uniform(0, 1.2) * fading_wave(time, period, log_uniform(random, 2, 60), random)
     change += random.uniform(0, 1) * damped_walk(time, log_uniform(random, 40, 600), random)
     skew = random.choice([-0.35, 0.05, 0.5]) * random.uniform(0.5, 1.3)
-    return log_uniform(random, 0.025, 0.28) * np.expm1(skew * change.clip(-4, 4) / 1.3) / skew
+    return log_uniform(random, 0.03, 0.3) * np.expm1(skew * change.clip(-4, 4) / 1.3) / skew
 
 
 def be_star(time: Floats, random: Generator) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from starsieve.arrays import Floats
-from starsieve.simulation.processes import as_magnitudes, damped_walk, log_uniform, wave
+from starsieve.simulation.signals.processes import as_magnitudes, damped_walk, log_uniform, wave
 
 
 def cataclysmic(time: Floats, random: Generator) -> Floats:

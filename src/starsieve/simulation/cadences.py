@@ -1,8 +1,10 @@
-"""When, and in which bands, surveys other than the labelled ones look at a star."""
+"""When, and in which bands, a simulated survey looks at a star: ascending days, and names."""
 
 import numpy as np
+from numpy.random import Generator
 
-from starsieve.simulation.processes import log_uniform
+from starsieve.arrays import Array, Floats
+from starsieve.simulation.signals.processes import log_uniform
 
 GROUND_BANDS = {
     "V": 3,
@@ -10,7 +12,7 @@ GROUND_BANDS = {
     "g": 1.5,
     "I": 1.5,
     "B": 0.4,
-    "Ks": 0.4,
+    "Ks": 0.9,
     "g r": 2.5,
     "B R": 1,
     "V V I": 0.5,
@@ -21,7 +23,7 @@ GROUND_BANDS = {
 }
 
 
-def from_the_ground(random):
+def from_the_ground(random: Generator) -> tuple[Floats, Array]:
     """Nights in seasons, with one or more visits a night."""
     span = log_uniform(random, 60, 500) if random.random() < 0.15 else random.uniform(500, 4000)
     nights = np.arange(int(span))
@@ -43,13 +45,13 @@ def from_the_ground(random):
     return time, random.choice(bands, len(time))
 
 
-def by_scanning(random):
+def by_scanning(random: Generator) -> tuple[Floats, Array]:
     """A spinning satellite: a few transits hours apart, every few weeks or months."""
     design = random.random()
-    if design < 0.6:  # like Gaia
+    if design < 0.55:  # like Gaia
         delays, count = np.array([0, 0.074, 0.25, 0.324]), log_uniform(random, 16, 90)
         span, bands = random.uniform(640, 2000), ["G", "BP", "RP"][: random.choice([1, 3])]
-    elif design < 0.88:  # like Hipparcos
+    elif design < 0.9:  # like Hipparcos
         delays, count = np.array([0, 0.014, 0.089, 0.103, 0.178]), log_uniform(random, 45, 200)
         span, bands = 1200, ["V"]
     else:  # like WISE
@@ -60,24 +62,23 @@ def by_scanning(random):
     return _at_once(np.sort(random.choice(time, int(count), replace=False)), bands)
 
 
-def by_staring(random):
+def by_staring(random: Generator) -> tuple[Floats, Array]:
     """Unbroken weeks from space, less a gap for each downlink."""
-    step = random.choice([30, 29.4, 10, 2], p=[0.55, 0.25, 0.17, 0.03]) / 1440
-    weeks = (
-        random.uniform(22, 28) if step < 0.01 or random.random() < 0.7 else random.uniform(28, 90)
-    )
-    time = np.arange(0, weeks, step)
-    if random.random() < 0.7:
+    step = random.choice([30, 29.4, 10, 2], p=[0.5, 0.36, 0.13, 0.01]) / 1440
+    is_short = step < 0.01 or random.random() < 0.55
+    days = random.uniform(22, 28) if is_short else random.triangular(28, 80, 92)
+    time = np.arange(0, days, step)
+    if random.random() < (0.85 if is_short else 0.1):
         time = time[time % 13.7 < 13.7 - random.uniform(0.8, 3.5)]
-    if step > 0.02 and weeks < 28 and random.random() < 0.15:
+    if step > 0.02 and is_short and random.random() < 0.15:
         time = np.append(time, time + random.choice([27.4, 360, 730]) + 1)
     time = time[random.random(len(time)) < 0.98]
     return time, np.full(len(time), random.choice(["r", "i"]))
 
 
-def _visits(starts, delays):
+def _visits(starts: Array, delays: Floats) -> Floats:
     return np.sort(np.add.outer(starts, delays).ravel())
 
 
-def _at_once(time, bands):
+def _at_once(time: Floats, bands: list[str]) -> tuple[Floats, Array]:
     return time.repeat(len(bands)), np.tile(bands, len(time))

@@ -1,1 +1,0 @@
-"""What the bundled model learns from, and how."""
