@@ -7,12 +7,12 @@ The few rows that remain are indexed in turn, for each batch of stars to look it
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Floats, Integers, Mask
+from starsieve.arrays import Floats, Integers
 from starsieve.catalogues.evidence import as_given, parallax_factors, scaled
 from starsieve.catalogues.known import known_columns, known_of
 from starsieve.catalogues.positions import motions_of, positions_of
@@ -40,7 +40,7 @@ class Catalogue:
         def sift(part: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
             places = positions_of(part).hstack(motions_of(part)).with_row_index().drop_nulls()
             points, owners = _tracks(places)
-            near = places["index"].gather(np.unique(owners[sky.has_star_near(points)]))
+            near = places["index"].gather(np.unique(owners[sky.near(points)]))
             rows = part[near]
             more = [motions_of(rows), *([known_of(rows)] if known_columns(rows.columns) else [])]
             sample = part.gather_every(len(part) // _SAMPLE + 1)
@@ -60,6 +60,7 @@ class Catalogue:
         `stars` has `ra`, `dec` and `year`, the date of the curve, any of which may be null.
         """
         placed = stars.select("ra", "dec", "year").with_row_index("star").drop_nulls("ra")
+        placed = placed.sort("dec")
         pairs = pl.concat(
             self._nearest(placed[block]) for block in blocks(len(placed) or 1, 100_000)
         )
@@ -69,16 +70,19 @@ class Catalogue:
 
     def _nearest(self, stars: pl.DataFrame) -> pl.DataFrame:
         tree, owners = self._index
-        reach, vectors = (self.radius + SLACK) * ARCSECOND, _vectors(stars)
-        _, points = tree.query(vectors, MOST_NEIGHBOURS, distance_upper_bound=reach)
-        star, rank = np.nonzero(points < len(owners))
-        row = owners[points[star, rank]]
+        star, point = tree.pairs(vectors := _vectors(stars), MOST_NEIGHBOURS)
+        row = owners[point]
         rows = self.rows.select("ra", "dec", "pm_ra", "pm_dec", "epoch")[row]
         moved, unmoved = _separations(vectors[star], stars["year"].to_numpy()[star], rows)
         # The stars' positions may have been copied from this very catalogue.
         separation = np.where(moved <= self.radius, moved, unmoved)
-        pairs = rows.select("ra", "dec").with_columns(
-            star=stars["star"].gather(star), row=row, separation=separation, moved=moved
+        pairs = pl.DataFrame(
+            {
+                "star": stars["star"].gather(star),
+                "row": row,
+                "separation": separation,
+                "moved": moved,
+            }
         )
         return (
             pairs.filter(pl.col("separation") <= self.radius)
@@ -91,35 +95,49 @@ class Catalogue:
         )
 
     @cached_property
-    def _index(self) -> tuple[Any, Integers]:
+    def _index(self) -> tuple["_Tree", Integers]:
         points, owners = _tracks(self.rows)
-        return _tree(points), owners
+        return _Tree(points, (self.radius + SLACK) * ARCSECOND), owners
 
 
 class _Sky:
     """Where the stars are. A coarse grid turns most points away before the tree is asked."""
 
     def __init__(self, stars: Floats, reach: float) -> None:
-        self.tree, self.reach, self.cell = _tree(stars), reach, 4 * reach
-        self.occupied = np.zeros(1 << max(10, (32 * len(stars)).bit_length() - 1), bool)
+        self.tree, self.cell = _Tree(stars, reach), 4 * reach
+        self.occupied = np.zeros(1 << max(10, (64 * len(stars)).bit_length()), bool)
         for corner in np.ndindex(2, 2, 2):
             self.occupied[self._slots(stars + reach * (2 * np.array(corner) - 1))] = True
 
-    def has_star_near(self, points: Floats) -> Mask:
-        near = self.occupied[self._slots(points)]
-        distances, _ = self.tree.query(points[near], distance_upper_bound=self.reach)
-        near[near] = np.isfinite(distances)
-        return near
+    def near(self, points: Floats) -> Integers:
+        """The places of the points that have a star within reach."""
+        maybe = np.flatnonzero(self.occupied[self._slots(points)])
+        return maybe[self.tree.pairs(points[maybe], 1)[0]]
 
     def _slots(self, points: Floats) -> Integers:
         cells = ((points + 2) / self.cell).astype(np.int64)
         return cells @ np.array([73_856_093, 19_349_663, 83_492_791]) & (len(self.occupied) - 1)
 
 
-def _tree(points: Floats) -> Any:
-    from scipy.spatial import KDTree
+class _Tree:
+    """A k-d tree. It is built and asked in order of place, which halves the waits for memory."""
 
-    return KDTree(points, balanced_tree=False, compact_nodes=False)
+    def __init__(self, points: Floats, reach: float) -> None:
+        from scipy.spatial import KDTree
+
+        self.order, self.reach = _by_place(points), reach
+        self.tree = KDTree(points[self.order], 32, compact_nodes=False, balanced_tree=False)
+
+    def pairs(self, points: Floats, most: int) -> tuple[Integers, Integers]:
+        """The places of these points, and of up to `most` of its own within reach of each."""
+        order, ranks = _by_place(points), range(1, most + 1)
+        _, found = self.tree.query(points[order], ranks, distance_upper_bound=self.reach)
+        asked, rank = np.nonzero(found < len(self.order))
+        return order[asked], self.order[found[asked, rank]]
+
+
+def _by_place(points: Floats) -> Integers:
+    return np.argsort((points[:, 2] * 1000).round() * 4 + points[:, 0])
 
 
 def _vectors(rows: pl.DataFrame) -> Floats:
