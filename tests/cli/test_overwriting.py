@@ -33,6 +33,10 @@ def folder(tmp_path, monkeypatch):
     for name in ("stars/a.txt", "stars/b.txt", "linked.txt"):
         write(tmp_path / name, rows(curve()))
     write(tmp_path / "odd/a.csv", "when,light\n" + "".join(f"{n},{n % 3}\n" for n in range(20)))
+    for name in ("stars/labels.csv", "todo.csv"):
+        write(tmp_path / name, "id,label,predicted,probability\na,RRLYR,ECL,0.5\nb,,ECL,0.5\n")
+    for name in ("tenx/matrix.mtx", "tenx/barcodes.tsv", "tenx/genes.tsv", "g.gct", "g.cls"):
+        write(tmp_path / name, "x\n")
     Path("stars/c.txt").symlink_to("../linked.txt")
     Path("soft.csv").symlink_to("t.csv")
     os.link("t.csv", "hard.csv")
@@ -62,6 +66,13 @@ def folder(tmp_path, monkeypatch):
         "features st*/*.txt -o stars/b.txt",
         "periods stars -o linked.txt",
         "features odd --columns time=when,mag=light -o odd/a.csv",
+        "suggest stars -o todo.csv",
+        "suggest stars -o stars/labels.csv",
+        "classify stars/* -o stars/labels.csv",
+        "convert tenx/matrix.mtx -o tenx/barcodes.tsv",
+        "select tenx -o tenx/genes.tsv",
+        "evaluate t.csv --test tenx/*.mtx --predictions tenx/genes.tsv",
+        "train g.gct -o g.cls",
     ],
 )
 def test_a_clash_is_refused_and_nothing_is_written(line):
@@ -75,7 +86,7 @@ def test_a_clash_is_refused_and_nothing_is_written(line):
 def test_an_earlier_result_among_light_curves_is_replaced(name):
     for _ in range(2):
         run(f"features stars --set robust -o stars/{name}")
-    assert len(list(Path("stars").iterdir())) == 4
+    assert len(list(Path("stars").iterdir())) == 5
 
 
 def test_every_command_is_guarded():

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from itertools import combinations, islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,8 @@ from starsieve.files.listing import list_files
 from starsieve.parallel import set_default_jobs
 
 _OUTPUT_FLAGS = {"--output", "--reduced"}  # and every option whose value is shown as OUT
+_COMPANION = re.compile(r"(features|genes|barcodes)\.tsv(\.gz)?$|\.(cls|labels|param)$|ReadMe$")
+_LARGEST_LABELS, _WIDEST_LABELS = 64 << 20, 20  # bytes and columns
 
 
 class GuardedCommand(TyperCommand):
@@ -34,7 +38,9 @@ class GuardedCommand(TyperCommand):
                     inputs += [str(value)] if shown.startswith("INPUT") else []
         _check_distinct(outputs, named)
         for flag, output in outputs:
+            _check_not_beside(flag, output, named)
             _check_not_inside(flag, output, inputs, ctx.params)
+            _check_no_labels(flag, output, inputs, self.name)
         return super().invoke(ctx)
 
 
@@ -52,6 +58,70 @@ def _check_distinct(outputs: list[tuple[str, str]], named: list[tuple[str, str]]
                 f"{clash[1]}: is {role} and an output, so {clash[0]} would overwrite it. "
                 "Choose another output."
             )
+
+
+def _check_not_beside(flag: str, output: str, named: list[tuple[str, str]]) -> None:
+    """Some formats are read together with files beside them, which nobody names."""
+    if not (_is_file(output) and _COMPANION.search(os.path.realpath(output))):
+        return
+    for _, name in named:
+        try:
+            paths = [file.path for file in list_files(name)]
+        except StarsieveError:  # it names no file
+            continue
+        for path in paths:
+            if _identity(output) in map(_identity, _companions(path)):
+                raise StarsieveError(
+                    f"{output}: is an input, as it is read with {path}, so {flag} would "
+                    "overwrite it. Choose another output."
+                )
+
+
+def _companions(path: str) -> list[str]:
+    from starsieve.tables.formats.single_cell import side_files
+
+    stem = path.removesuffix(".gz").rpartition(".")[0]
+    study = re.sub(r"_(train|valid|test)$", "", stem)
+    lists = [name for names in side_files(path) for name in names]
+    readme = str(Path(path).with_name("ReadMe"))
+    return [*lists, f"{stem}.cls", f"{stem}.labels", f"{study}.param", readme]
+
+
+def _check_no_labels(flag: str, output: str, inputs: list[str], command: str | None) -> None:
+    """Labels are a person's work. `suggest` never replaces them, nor does any run in its input."""
+    if not _is_file(output):
+        return
+    place, wide = os.path.realpath(output), map(os.path.realpath, inputs)
+    is_inside = any(place.startswith(name + os.sep) or fnmatch(place, name) for name in wide)
+    if (is_inside or command == "suggest") and (n_labels := _count_labels(output)):
+        raise StarsieveError(
+            f"{output}: holds {n_labels:,} label{'s' * (n_labels > 1)}, so {flag} would overwrite "
+            "it. Choose another output; to build on them, give this file to --labels."
+        )
+
+
+def _count_labels(path: str) -> int:
+    """The filled cells of a table's labels. A `class` is one unless it is our own answer."""
+    import polars as pl
+
+    from starsieve.files.frames import read_frame
+
+    if Path(path).stat().st_size > _LARGEST_LABELS:
+        return 0
+    logging.disable()
+    try:
+        frame = read_frame(path)
+    except StarsieveError:
+        return 0
+    finally:
+        logging.disable(logging.NOTSET)
+    names = {name.strip().casefold(): name for name in frame.columns}
+    is_wide = frame.width > _WIDEST_LABELS and "label" not in Path(path).name.casefold()
+    if is_wide and "probability" not in names:  # a table of features
+        return 0
+    typed = {"label", "labels", "note"} | (set() if "probability" in names else {"class", "type"})
+    cells = (frame[names[name]].cast(pl.String).str.strip_chars() for name in typed & {*names})
+    return max((int((column != "").sum()) for column in cells), default=0)
 
 
 def _check_not_inside(flag: str, output: str, inputs: list[str], options: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Find the few stars that `describe` and `plot` are asked for, in an input of any size."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
@@ -19,7 +20,7 @@ def first_stars(batches: Iterable[LightCurves], most: int) -> tuple[LightCurves,
 def named_stars(batches: Iterable[LightCurves], ids: list[str]) -> tuple[LightCurves, str | None]:
     """The stars in the order asked for, and a message if some are not there.
 
-    A star also answers to the ids that were joined to it.
+    A star also answers to the ids that were joined to it, and then goes by the one asked for.
     """
     wanted = {star: place for place, star in enumerate(dict.fromkeys(map(str.strip, ids)))}
     missing, found = list(wanted), []
@@ -28,7 +29,8 @@ def named_stars(batches: Iterable[LightCurves], ids: list[str]) -> tuple[LightCu
         examples = examples or batch.ids[:3]
         for at, (star, joined) in enumerate(zip(batch.ids, batch.joined, strict=True)):
             if names := wanted.keys() & [star, *(joined.split(",") if joined else ())]:
-                found.append((min(map(wanted.__getitem__, names)), batch.take([at])))
+                name = star if star in names else min(names, key=wanted.__getitem__)
+                found.append((wanted[name], _renamed(batch.take([at]), name)))
                 missing = [star for star in missing if star not in names]
         if not missing:
             break
@@ -37,3 +39,8 @@ def named_stars(batches: Iterable[LightCurves], ids: list[str]) -> tuple[LightCu
     if not len(curves):
         raise StarsieveError(message)
     return curves, message if missing else None
+
+
+def _renamed(one: LightCurves, name: str) -> LightCurves:
+    one._notes["joined"] = ",".join(sorted({*one.joined[0].split(","), *one.ids} - {name, ""}))
+    return replace(one, ids=[name])

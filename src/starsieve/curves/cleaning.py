@@ -1,7 +1,7 @@
 """The one cleaning step that every reader ends in."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ MIXED_TIMES = (
     "time systems differ: its times count from different zeros. Convert them to full Julian "
     "dates, or name each time column for what it holds, as in MJD or HJD-2450000."
 )
+_IF_SECONDS = 'If they are seconds, name the column "time [s]", or add `columns="time=NAME[s]"`.'
 _DIFFERENCE = (
     "flux not positive: these are differences from a reference image. Give the star's brightness "
     "there with --reference-mag (in Python, reference_mag). A plain column of flux needs its "
@@ -37,7 +38,8 @@ THREE_SIGMA = 1.0857 / 3  # the error of a magnitude that is barely a detection
 # No star is this bright or faint, and no measurement this poor.
 _IMPOSSIBLE_MAGNITUDE, _IMPOSSIBLE_ERROR = 50.0, 9.99
 _ASAS_UNMEASURED = 29.999
-_CENTURY, _LATEST_DATE = 36_525.0, 3e6
+_CENTURY, _FIRST_DATE, _LATEST_DATE = 36_525.0, 2.2e6, 3e6
+LAST_MJD = 70_000.0  # in 2050
 
 
 class Cleaned(NamedTuple):
@@ -80,7 +82,8 @@ def statuses(counts: Integers, spans: Floats) -> list[str]:
     kept, (first, last, varies) = counts[:, KEPT], spans.T
     status = [OK] * len(counts)
     doubtful = (kept < MIN_POINTS) | (kept > MAX_POINTS) | (counts[:, STRAY] > 0)
-    for star in np.flatnonzero(doubtful | (varies == 0) | (first == last) | (last > _LATEST_DATE)):
+    doubtful |= _are_not_days(first, last)
+    for star in np.flatnonzero(doubtful | (varies == 0) | (first == last)):
         status[star] = _status(counts[star].tolist(), *spans[star])
     return status
 
@@ -99,14 +102,20 @@ def differences(counts: Integers, below: Integers, star: Integers) -> dict[int, 
     return dict.fromkeys([*star[is_negative], *np.flatnonzero(is_noise)], _DIFFERENCE)
 
 
+def _are_not_days(first: Any, last: Any) -> Any:
+    """Are they too late for dates, or do they span a century without being Julian dates?"""
+    is_too_long = (last - first > _CENTURY) & (first < _FIRST_DATE) & (last > LAST_MJD)
+    return (last > _LATEST_DATE) | is_too_long
+
+
 def _status(counts: list[int], first: float, last: float, varies: float) -> str:
     kept, total = counts[KEPT], sum(counts)
     if kept > MAX_POINTS:
         return TOO_LONG
-    if last > _LATEST_DATE:
-        return f"times not in days: they reach {last:.0f}. Give the unit, as in 'time [s]'."
+    if _are_not_days(first, last):
+        return f"times not in days: they reach {last:.0f}. {_IF_SECONDS}"
     if counts[STRAY] > max(kept / 10, 3):
-        return MIXED_TIMES
+        return f"{MIXED_TIMES} {_IF_SECONDS}"  # in seconds, a night's gap looks like a century
     if kept == 0 and counts[PLACEHOLDER] > total / 2:
         return "no magnitudes: the values are placeholders, or fluxes (name those with `columns=`)"
     if kept < MIN_POINTS:

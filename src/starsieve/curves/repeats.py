@@ -43,7 +43,8 @@ def _mark(
                     by_chance += 1
                 j -= 1
         trusts_rounded = 2 * rounded > by_chance
-        is_many = exact + rounded * trusts_rounded >= max(_LEAST, _LEAST_SHARE * (last - first))
+        n_copies = exact * (8 * exact > by_chance) + rounded * trusts_rounded
+        is_many = n_copies >= max(_LEAST, _LEAST_SHARE * (last - first))
         found |= is_many
         for i in range(first, last if exact + rounded else first):
             is_copy[i] = is_many and (is_copy[i] == 1 or (is_copy[i] == 2 and trusts_rounded))

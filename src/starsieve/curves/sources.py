@@ -69,8 +69,10 @@ def align(
     if len(members) > len(time) / _LEAST_POINTS:
         return 0.0, False
     profiles = {code: _Profile(*_profile(time[own], value[own])) for code, own in members.items()}
-    first, *waiting = sorted(members, key=lambda code: (is_free[code], -profiles[code].size))
+    first, *waiting = sorted(members, key=lambda code: (is_free[code], -profiles[code].weight))
     anchor, is_placed = profiles[first], source == first
+    if is_free.all():  # one sector may have caught a slow star at rest
+        anchor = anchor._replace(slow=max(profile.slow for profile in profiles.values()))
     greatest, is_doubtful = 0.0, False
     for is_last_pass in (False, False, True):  # a source may overlap only one that comes later
         for code in waiting.copy():

@@ -43,7 +43,7 @@ class ReadSummary:
         problems = [f"{files[at]}: {curves.status[at].partition(': ')[2]}" for at in failed]
         warnings = [*curves.warnings, shared_position(curves.ids, curves.ra, curves.dec)]
         notes = curves._notes
-        doubted = np.flatnonzero(notes["cautions"])[:3]
+        doubted = np.flatnonzero(notes["cautions"].astype(bool) & (notes["warning"] == ""))[:3]
         warnings += [f"{curves.ids[at]}: {notes['cautions'][at]}." for at in doubted]
         totals.update(aligned=int((notes["step"] > 0).sum()), retimed=int(notes["retimed"].sum()))
         totals["joined"] = sum(ids.count(",") + 1 for ids in curves.joined if ids)

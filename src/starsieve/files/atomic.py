@@ -13,7 +13,8 @@ from starsieve.errors import StarsieveError
 def atomic_path(target: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path beside `target`, which takes its place if the block succeeds."""
     target = Path(target)
-    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.{target.name}")
+    # Astropy 7 makes a URI of a VOTable's path, which must be absolute for that.
+    scratch = target.absolute().with_name(f".{uuid.uuid4().hex[:12]}.{target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch

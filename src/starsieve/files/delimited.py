@@ -13,7 +13,15 @@ import polars as pl
 from starsieve.arrays import Integers
 from starsieve.errors import StarsieveError
 from starsieve.files.cells import to_numbers, unguarded, unique_names
-from starsieve.files.layout import BLANKS, HeaderTest, Layout, find_layout, is_number, split_line
+from starsieve.files.layout import (
+    BLANKS,
+    HeaderTest,
+    Layout,
+    find_layout,
+    is_number,
+    split_line,
+    with_header_on_one_line,
+)
 
 __all__ = ["Grid", "check_width", "read_delimited", "read_grid", "split_lines", "to_numbers"]
 
@@ -49,7 +57,7 @@ def read_delimited(text: str, name: str, *, is_header: HeaderTest | None = None)
 
 def read_grid(text: str, name: str, *, is_header: HeaderTest | None = None) -> Grid:
     """Like `read_delimited`. Titles, comments, empty rows and footers are left out."""
-    lines = split_lines(text, name)
+    lines = split_lines(with_header_on_one_line(text) if '"' in text[:4096] else text, name)
     if not text or text.isspace():
         raise StarsieveError(f"{name}: the file is empty. Check that it was saved whole.")
     layout = find_layout(lines, is_header)

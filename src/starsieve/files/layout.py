@@ -12,6 +12,8 @@ SEPARATORS = ("\t", ";", "|", ",")  # on a tie the first wins: commas also stand
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 200_000
 _NUMBER = re.compile(r"[+\-−]?(\d[\d.,]*|[.,]\d+)([eEdD][+-]?\d+)?|[+-]?(nan|inf)", re.IGNORECASE)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+_CELL = r'(?:"(?:[^"]|""){0,200}+"|[^"\r\n,;\t|]*+)'
+_QUOTED_HEADER = re.compile(rf'(?:#.*\n|[^"\n\d]*+\n){{0,50}}+((?:{_CELL}[,;\t|])++{_CELL})\r?\n')
 
 HeaderTest = Callable[[list[str]], bool]
 
@@ -50,6 +52,14 @@ def find_layout(lines: Sequence[str], is_header: HeaderTest | None = None) -> La
     if _is_data(rows[first], [rows[at] for at in full[1:] if len(rows[at]) == len(rows[first])]):
         return Layout(separator, [""] * width, first)
     return _with_header(separator, rows[first], width, first, rows)
+
+
+def with_header_on_one_line(text: str) -> str:
+    """The text with blanks for the line breaks in its quoted names, as spreadsheets write them."""
+    found = _QUOTED_HEADER.match(text)
+    if not found or "\n" not in found[1] or re.search(r"[,;\t|][-+]?\.?\d+\.\d", found[1]):
+        return text
+    return text[: found.start(1)] + re.sub(r"[\r\n]", " ", found[1]) + text[found.end(1) :]
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -7,4 +7,6 @@ def decode(data: bytes) -> str:
 
     if not data:
         return ""
+    if b"\0" in data and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode(errors="replace")  # no text, which the caller will say
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

@@ -5,7 +5,7 @@ import polars as pl
 
 from starsieve.arrays import Array, Mask
 from starsieve.curves.bands import gather, offsets_of
-from starsieve.curves.cleaning import KEPT, MIXED_TIMES, NO_FLUX, REASONS, clean
+from starsieve.curves.cleaning import KEPT, LAST_MJD, MIXED_TIMES, NO_FLUX, REASONS, clean
 from starsieve.curves.gathering import (
     AFTER_A_SURVEY,
     BEFORE_A_SOURCE,
@@ -15,6 +15,7 @@ from starsieve.curves.gathering import (
 )
 from starsieve.curves.io import matching
 from starsieve.curves.io.points import UNREAD, Points
+from starsieve.curves.io.raw_table import AFTER_A_PHRASE
 from starsieve.curves.io.reconciling import Curves, reconciled
 from starsieve.curves.lightcurves import LightCurves
 from starsieve.curves.request import Request
@@ -24,6 +25,8 @@ from starsieve.errors import some_of
 NO_BAND = "band missing"
 REFUSALS = (UNREAD, NO_BAND, MIXED_TIMES)  # a run in which all stars have one gives nothing
 _OGLE_BAND = "I"
+_MOST_JOINED = 30  # more ids than all surveys and bands together give one star
+_DECADES = 15_000.0
 _SAME_PLACE = 5.0  # arcseconds, which allows for proper motion between surveys
 _BAND, _RANK = pl.col("band"), pl.col("rank")
 
@@ -61,6 +64,7 @@ def assemble(points: Points, request: Request, is_whole: bool = True) -> LightCu
     stars = LightCurves(
         *gather_stars(found.cleaned, ids, *found[1:], notes, refusals), has_positions
     )
+    _doubt_the_unit(stars)
     notes["calibrated"] = _are_calibrated(stars, sources)
     return stars
 
@@ -86,6 +90,16 @@ def _sources(
     names = sources.group_by("star", maintain_order=True).agg(named.str.join(BEFORE_A_SOURCE))
     notes["sources"] = names["survey"].to_numpy()
     return runs, sources
+
+
+def _doubt_the_unit(stars: LightCurves) -> None:
+    """Times that are no dates and span decades are likelier to be seconds or minutes."""
+    filled = np.flatnonzero((stars.n_points > 0) & np.isnan(stars.time_zero) & stars.usable)
+    first, last = stars.time[stars.offsets[filled]], stars.time[stars.offsets[filled + 1] - 1]
+    for star in filled[(last - first > _DECADES) & ((first < _DECADES) | (last > LAST_MJD))]:
+        add_caution(
+            stars._notes, star, "its times span over 40 years if in days: are they seconds?"
+        )
 
 
 def _are_calibrated(stars: LightCurves, sources: pl.DataFrame) -> Mask:
@@ -151,6 +165,13 @@ def _stars(
     notes["time_zero"] = stars["time_zero"].to_numpy()
     for name in {"time_system", "warning", "joined"} & {*stars.columns}:
         notes[name] = stars[name].fill_null("").to_numpy()
+    for star in np.flatnonzero(notes["warning"]).tolist():
+        notes["cautions"][star], _, notes["warning"][star] = notes["warning"][star].rpartition(
+            AFTER_A_PHRASE
+        )
+    for star in np.flatnonzero(notes["joined"]).tolist():
+        if (n_ids := notes["joined"][star].count(",") + 2) > _MOST_JOINED and not request.one_star:
+            add_caution(notes, star, f"{n_ids:,} ids were joined by position")
     if runs["ra"].null_count() < len(runs):
         vectors, first = matching.weighted_directions(runs), runs["star"].is_first_distinct()
         sums = np.add.reduceat(vectors.to_numpy(), first.arg_true().to_numpy().astype(np.int64))

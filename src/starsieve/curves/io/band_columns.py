@@ -40,14 +40,23 @@ class BandColumns:
     camera: str | None = None
     ra: str | None = None
     dec: str | None = None
+    clock: str | None = None  # each row's kind of date
+    method: str | None = None  # says whether a magnitude is differential
 
     # For differences from a reference image.
     sign: str | None = None
     reference: str | None = None  # the magnitude of the nearest source in that image
     distance: str | None = None  # to that source, in arcseconds
     total: str | None = None  # the magnitude of both together
+    star_score: str | None = None  # from 0 where that source is a galaxy to 1 where it is a star
+    score_distance: str | None = None  # to the source that was scored, in arcseconds
+    sharpness: str | None = None  # DAOPHOT's, which is above 0 for an extended source
+    extendedness: str | None = None  # 1 for a galaxy and 0 for a star
+    change: str | None = None  # the difference, where `value` is the total flux
+    change_error: str | None = None
 
     is_flux: bool = False
+    may_be_flux: bool = False  # nothing says what the values are
     is_difference: bool = False
     may_be_centred: bool = False  # a flux over its mean, from which 1 may have been taken
     zero_point: str | float | None = None  # the magnitude of a flux of 1, or its column
@@ -63,13 +72,16 @@ class BandColumns:
     star: str | None = None  # the id that the file's header states
     band_name: str = ""  # the band, where no column gives it
     band_names: dict[str, str] = field(default_factory=dict)  # patterns, and what they stand for
+    camera_letters: int | None = None  # how many of the first ones name it, if not all
     rules: tuple[Rule, ...] = ()
     by_amateurs: bool = False  # errors may be left out, and names spelled in any way
 
     def needed(self) -> tuple[list[str], list[str]]:
         """The columns of numbers, and those of labels."""
         numbers = [self.time, self.value, self.error, self.error_over, self.ra, self.dec]
-        numbers += [self.reference, self.distance, self.total]
+        numbers += [self.reference, self.distance, self.total, self.star_score]
+        numbers += [self.score_distance, self.sharpness, self.extendedness]
+        numbers += [self.change, self.change_error]
         numbers += [self.zero_point] if isinstance(self.zero_point, str) else []
-        labels = [self.id, self.band, self.camera, self.sign]
+        labels = [self.id, self.band, self.camera, self.sign, self.clock, self.method]
         return list(filter(None, numbers)), list(filter(None, labels))

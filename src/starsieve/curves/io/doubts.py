@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from starsieve.curves.io.band_columns import BandColumns
-from starsieve.curves.io.raw_table import RawTable
+from starsieve.curves.io.raw_table import RawTable, doubt
 from starsieve.errors import StarsieveError
 
 _ID_LIKE = re.compile(r"(?i)id\b|name|num|^n[or]|obj|star|src|source|target|cat|gaia")
@@ -49,8 +49,9 @@ def unknown_ids(table: RawTable, band: BandColumns) -> str | None:
         )
         is_id_like = name == table.names[0] or bool(_ID_LIKE.search(name))
         if (signs["overlap", "differ"].sum_horizontal() + is_id_like >= 2).any():
-            return (
+            return doubt(
+                "may be several curves read as one",
                 f"Column {name!r} parts the rows into {len(words):,} curves, which are read as "
-                f'one. If it names stars or bands, add `columns="id={name}"` or band={name}.'
+                f'one. If it names stars or bands, add `columns="id={name}"` or band={name}.',
             )
     return None

@@ -10,19 +10,25 @@ from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.curves.bands import offsets_of
 from starsieve.curves.cleaning import KEPT
 from starsieve.curves.io.band_columns import HJD_ZERO, BandColumns
+from starsieve.curves.io.formats.cells import as_labels
 from starsieve.curves.io.matching import is_position
 from starsieve.curves.io.naming import Origin
 from starsieve.curves.io.photometry import magnitudes
 from starsieve.curves.io.points import Points, as_runs
-from starsieve.curves.io.raw_table import Labels, RawTable, Rows, key_of
+from starsieve.curves.io.raw_table import Labels, RawTable, Rows, doubt, key_of
 from starsieve.curves.io.surveys.usual import SECTORS
 from starsieve.curves.request import Request
-from starsieve.curves.units import from_unix, typical
+from starsieve.curves.units import from_flux, from_unix, typical
 
 # OGLE's files have no header: only its names, or its folders of numbered stars, tell them.
 _OGLE_FILE = (
     r"(?i:ogle)[^/\\]*\.dat|(?i:ogle).*[/\\.][IV](_o\d)?[/\\.]"
     r"|(^|[/\\])[IV](_o\d)?[/\\](\d+|(?i:[ls]mc|blg|bul|gd|car)[\w.-]+)\.dat"
+)
+_NEAR_ONE = 0.1
+_TAKEN_FOR_FLUX = doubt(
+    "unnamed values near 1 were read as flux",
+    'Unnamed values near 1 are read as flux. If they are magnitudes, add `columns="mag=2"`.',
 )
 _TOTALS = r"(?i)^(grand )?(totals?|sum|mean|average):?$"
 
@@ -43,10 +49,20 @@ def _extract(table: RawTable, band: BandColumns, files: pl.DataFrame, request: R
         (labels if isinstance(rule.test, str) else numbers).extend(names)
     rows = table.fetch(*(list(dict.fromkeys(names)) for names in (numbers, labels)))
 
-    keys = [rows.labels[name] for name in (band.id, band.band, band.camera) if name]
+    if band.camera and band.camera_letters:
+        words, codes = rows.labels[band.camera]
+        rows.labels[band.camera] = as_labels(words.str.head(band.camera_letters), codes)
+
+    parting = band.id, band.band, band.camera, band.clock, band.method
+    keys = [rows.labels[name] for name in parting if name]
     order, starts = _runs(rows.offsets, keys)
-    star = _numbered(rows.offsets, keys[: bool(band.id)]) if band.is_difference else starts
+    is_by_star = band.is_difference or band.change
+    star = _numbered(rows.offsets, keys[: bool(band.id)]) if is_by_star else starts
     value, error, reasons = magnitudes(rows, band, star, request.reference_mag)
+    is_flux = np.zeros(len(files), bool)
+    if band.may_be_flux and (is_flux := abs(typical(value, rows.offsets) - 1) < _NEAR_ONE).any():
+        own = is_flux.repeat(np.diff(rows.offsets))
+        value[own], error[own], reasons[own] = from_flux(value[own], error[own])
     for rule, names in reversed(tests):
         if isinstance(rule.test, str):
             reasons[rows.labels[names[0]].matching(rule.test)] = rule.reason
@@ -62,6 +78,10 @@ def _extract(table: RawTable, band: BandColumns, files: pl.DataFrame, request: R
     file = np.searchsorted(rows.offsets, first, "right") - 1
     runs = _describe(rows, band, files[file], first, typical(time, rows.offsets)[file])
     runs |= {"size": np.diff(starts, append=len(time)), "kept": _sums(kept[order], starts)}
+    if is_flux.any():
+        runs |= {"is_relative": is_flux[file], "is_free": is_flux[file]}
+        runs["is_calibrated"] &= ~is_flux[file]
+        runs["warning"] = pl.Series([rows.warning, _TAKEN_FOR_FLUX]).gather(1 * is_flux[file])
     if band.ra and band.dec:
         runs |= _positions(rows.numbers[band.ra][order], rows.numbers[band.dec][order], starts)
     columns = [column[order] for column in (time, value, error, reasons)]
@@ -125,18 +145,26 @@ def _describe(
     clock = pl.Series([stated, "HJD", stated.replace("MJD", "JD")])
     clock = clock.gather(np.select([is_ogle, is_full], [1, 2]))
     clock = files["time_system"].zip_with(files["time_system"] != "", clock)
+    clock = label(band.clock, "JD", {}) if band.clock else clock
+    names = label(band.band, band.band_name, band.band_names).fill_null(files["band"])
+    is_standard = np.ones(len(files), bool)
+    if band.method:
+        is_standard = ~rows.labels[band.method].matching(r"(?i)^\s*(dif|step)")[first]
+        names = names.zip_with(
+            pl.Series(is_standard), (names + " (differential)").str.strip_chars()
+        )
     is_relative = band.is_flux and band.zero_point is None
     is_total = band.is_calibrated and not (is_relative or band.is_difference)
     return {
         "id": ids.fill_null(files["star"]),
         "scope": files["scope"].scatter(ids.is_not_null().arg_true(), ""),
         "file": files["file"],
-        "band": label(band.band, band.band_name, band.band_names).fill_null(files["band"]),
+        "band": names,
         "camera": label(band.camera, None, {}).fill_null(""),
         "is_band_guessed": bool(band.band) and band.band == band.camera,
         "is_relative": is_relative,
         "is_free": is_relative or key_of(band.camera or "") in SECTORS,
-        "is_calibrated": is_ogle | (is_total and bool(band.survey)),
+        "is_calibrated": is_ogle | (is_standard & is_total & bool(band.survey)),
         "survey": pl.Series([band.survey, "OGLE"]).gather(is_ogle.view(np.uint8)),
         "clock": clock,
         "time_system": clock.clone().scatter(

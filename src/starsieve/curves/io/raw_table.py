@@ -17,6 +17,7 @@ _UNIT = re.compile(
     r"|(?<=\w)[ _]([numµ]?jy|ppm|ppt|deg)$",
     re.IGNORECASE,
 )
+AFTER_A_PHRASE = "\x1f"
 _NOISE = re.compile(r"^[a-z]:|[\W_]+")  # Fink writes `i:jd`
 
 
@@ -54,7 +55,8 @@ class RawTable:
     """`fetch` takes the columns to give as numbers, led by the time, and those to give as labels.
 
     `header` holds a file's keywords by `key_of`. `aliases` gives columns a second name to be
-    found by, which outranks other columns' names.
+    found by, which outranks other columns' names. `nests` has such names for the fields of each
+    nested column, the fullest first: a curve lies in one of them.
     """
 
     names: Sequence[str]
@@ -62,6 +64,7 @@ class RawTable:
     header: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
+    nests: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -90,9 +93,18 @@ class RawTable:
 
     def unit(self, name: str) -> str:
         """A column's unit in lower case, from the format or from its name."""
-        named = _UNIT.search(name)
-        unit = self.units.get(name) or (named[named.lastindex or 0] if named else "")
-        return unit.strip(" []()").lower()
+        return (self.units.get(name) or unit_in(name)).strip(" []()").lower()
+
+
+def unit_in(name: str) -> str:
+    """The unit in a name such as `Time [h]`, or ""."""
+    named = _UNIT.search(name)
+    return named[named.lastindex or 0] if named else ""
+
+
+def doubt(phrase: str, advice: str) -> str:
+    """A warning that carries a short phrase for the cautions of each star that it concerns."""
+    return f"{phrase}{AFTER_A_PHRASE}{advice}"
 
 
 def keywords(items: Iterable[tuple[object, object]]) -> dict[str, str]:

@@ -15,6 +15,7 @@ from starsieve.curves.io.band_columns import BandColumns
 from starsieve.curves.io.doubts import unknown_ids
 from starsieve.curves.io.extraction import extract
 from starsieve.curves.io.formats import parquet, text
+from starsieve.curves.io.formats.aavso_report import is_report, report_table
 from starsieve.curves.io.formats.frames import held_table, is_table
 from starsieve.curves.io.formats.text_layout import HeaderTest, TextLayout, find_layout
 from starsieve.curves.io.matching import is_position
@@ -26,11 +27,12 @@ from starsieve.curves.io.surveys.comments import with_comments
 from starsieve.curves.request import Columns, Request
 from starsieve.errors import StarsieveError
 from starsieve.files.astro_frames import astropy_format, read_astropy
-from starsieve.files.layout import is_number
+from starsieve.files.layout import is_number, with_header_on_one_line
 from starsieve.files.source import SMALL_BYTES, Source
 from starsieve.parallel import blocks, thread_imap
 
 POINTS_AT_ONCE = 400_000
+_HEADER_BYTES = 4096
 _MARKED = (b"PAR1", b"SIMPLE  =", b"<", b"\\", b"|", b"# %ECSV", b"\xef")
 
 
@@ -72,6 +74,9 @@ def looks_like_curves(source: Source, columns: Columns = None) -> bool:
 
 
 def is_text(head: bytes) -> bool:
+    """Is this delimited text, with one layout throughout?"""
+    if is_report(head):
+        return False
     is_marked = head[:64].lstrip().startswith(_MARKED)
     return not (
         is_marked and (head.startswith(parquet.MAGIC) or astropy_format(head, arrays=False))
@@ -80,6 +85,9 @@ def is_text(head: bytes) -> bool:
 
 def recognise(source: Source, data: bytes, request: Request) -> TextFile:
     """Judge a text file by `data`, its start in UTF-8. Raises if it holds no light curve."""
+    if b'"' in data[:_HEADER_BYTES]:  # in Latin-1 each byte keeps its place
+        top = with_header_on_one_line(data[:_HEADER_BYTES].decode("latin1"))
+        data = top.encode("latin1") + data[_HEADER_BYTES:]
     try:
         layout, start = find_layout(data, _header_test(request), bool(request.columns))
         text_bands(layout, request)
@@ -132,7 +140,7 @@ def read_blocks(source: Source, request: Request) -> Iterator[Points]:
             for rows in blocks(max(n_rows, 1), step):
                 yield points_of(file.table(rows), origin, request)
     else:
-        yield points_of(held_table(*read_astropy(source.read())), origin, request)
+        yield points_of(_whole_table(source.read()), origin, request)
 
 
 def read_table(table: Any, name: str, request: Request, star: str | None) -> Points:
@@ -158,8 +166,8 @@ def points_of(table: RawTable, origin: Origin, request: Request, star: object = 
 
 
 def _doubted(points: Points, table: RawTable, band: BandColumns) -> Points:
-    doubt = unknown_ids(table, band)
-    return points.with_columns(warning=pl.lit(doubt)) if doubt else points
+    warning = unknown_ids(table, band)
+    return points.with_columns(warning=pl.lit(warning)) if warning else points
 
 
 def _typed_table(source: Source) -> RawTable | None:
@@ -167,7 +175,11 @@ def _typed_table(source: Source) -> RawTable | None:
         return None
     if head.startswith(parquet.MAGIC):
         return parquet.ParquetFile.of(source).table()
-    return held_table(*read_astropy(source.read()))
+    return _whole_table(source.read())
+
+
+def _whole_table(data: bytes) -> RawTable:
+    return report_table(data) if is_report(data) else held_table(*read_astropy(data))
 
 
 def _parse(
@@ -242,6 +254,8 @@ def _explain(head: bytes) -> None:
         raise StarsieveError(
             "this is an HTML page, perhaps a server's error message. Download the file again."
         )
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise StarsieveError("this is a workbook or a like document. Save the sheet as CSV.")
     if b"\0" in head:
         raise StarsieveError(
             "this is a binary file of an unknown format. Save it as CSV, Parquet or FITS."

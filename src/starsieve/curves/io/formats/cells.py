@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats, Integers
-from starsieve.curves.io.raw_table import Labels, Rows
+from starsieve.curves.io.raw_table import Labels, Rows, doubt
 from starsieve.curves.units import as_days
 from starsieve.errors import StarsieveError
 from starsieve.files.cells import is_missing, to_numbers
@@ -32,8 +32,11 @@ def rows_of(frame: pl.DataFrame, numbers: list[str], labels: list[str]) -> Rows:
         numbers and frame[numbers[0]].dtype == pl.Float32 and np.nanmax(values[numbers[0]]) > 2**20
     ):
         warnings.append(
-            f"The times in column {numbers[0]!r} have lost digits: as 32-bit floats they move in "
-            "steps of 0.25 days, which spoils short periods. Save them as 64-bit floats."
+            doubt(
+                "times are rounded to 0.25 d",
+                f"The times in column {numbers[0]!r} have lost digits: as 32-bit floats they move "
+                "in steps of 0.25 days, which spoils short periods. Save them as 64-bit floats.",
+            )
         )
     return Rows(values, coded, np.array([0, len(frame)]), next(filter(None, warnings), None))
 
@@ -92,9 +95,10 @@ def lost_digits(ids: pl.Series) -> str | None:
         is_rounded = ids.cast(pl.String).str.contains(_ROUNDED_ID)
     if not is_rounded.any():
         return None
-    return (
+    return doubt(
+        "ids have lost digits, so it may be several stars",
         f"The ids in column {ids.name!r} were saved as floats and have lost digits, so different "
-        "stars may be read as one. Save them as integers or as text."
+        "stars may be read as one. Save them as integers or as text.",
     )
 
 

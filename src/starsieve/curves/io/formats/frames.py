@@ -1,6 +1,6 @@
 """Tables in memory. They are known by their methods, so no library is imported."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from starsieve.curves.io.formats.cells import rows_of
 from starsieve.curves.io.raw_table import RawTable, Rows, keywords
 from starsieve.curves.units import as_days, as_floats, unmask
 from starsieve.errors import StarsieveError
+
+_SAMPLE_ROWS = 200
 
 
 def is_table(thing: Any) -> bool:
@@ -34,14 +36,19 @@ def held_table(table: Any, header: Mapping[str, Any] | None = None) -> RawTable:
         frame = pl.DataFrame([_series(name, columns[name]) for name in {*numbers, *labels}])
         return rows_of(frame, numbers, labels)
 
-    aliases = {name.partition(".")[2]: name for name in reversed(columns) if "." in name}
-    return RawTable(list(columns), fetch, keywords(facts.items()), units, aliases)
+    nests: dict[str, dict[str, str]] = {}
+    for name in (name for name in columns if "." in name):
+        nests.setdefault(name.partition(".")[0], {})[name.partition(".")[2]] = name
+    nests = _fullest_first(nests, lambda name: _series(name, columns[name][:_SAMPLE_ROWS]))
+    return RawTable(list(columns), fetch, keywords(facts.items()), units, nests=nests)
 
 
-def polars_table(frame: pl.LazyFrame, header: Mapping[str, str] | None = None) -> RawTable:
+def polars_table(
+    frame: pl.LazyFrame, header: Mapping[str, str] | None = None, rows: slice | None = None
+) -> RawTable:
     """Each field of a nested column `lc` is a column `lc.mag`, and is also found as `mag`."""
     columns: dict[str, pl.Expr] = {}
-    aliases: dict[str, str] = {}
+    nests: dict[str, dict[str, str]] = {}
     for name, kind in frame.collect_schema().items():
         column = pl.selectors.by_name(name).as_expr()
         if isinstance(kind, pl.Struct):
@@ -55,13 +62,27 @@ def polars_table(frame: pl.LazyFrame, header: Mapping[str, str] | None = None) -
             columns[name], fields = column, {}
         for field, values in fields.items():
             columns[f"{name}.{field}"] = values
-            aliases.setdefault(field, f"{name}.{field}")
+            nests.setdefault(name, {})[field] = f"{name}.{field}"
 
     def fetch(numbers: list[str], labels: list[str]) -> Rows:
-        chosen = frame.select(columns[name].alias(name) for name in {*numbers, *labels})
+        part = frame.slice(rows.start, rows.stop - rows.start) if rows else frame
+        chosen = part.select(columns[name].alias(name) for name in {*numbers, *labels})
         return rows_of(chosen.collect(), numbers, labels)
 
-    return RawTable(list(columns), fetch, header or {}, aliases=aliases)
+    top = frame.head(_SAMPLE_ROWS)
+    nests = _fullest_first(nests, lambda name: top.select(columns[name]).collect().to_series())
+    return RawTable(list(columns), fetch, header or {}, nests=nests)
+
+
+def _fullest_first(
+    nests: dict[str, dict[str, str]], sample: Callable[[str], pl.Series]
+) -> dict[str, dict[str, str]]:
+    def n_points(nest: str) -> float:
+        cells = sample(next(iter(nests[nest].values())))
+        return cells.list.len().sum() if cells.dtype == pl.List else 0
+
+    order = sorted(nests, key=n_points, reverse=True) if len(nests) > 1 else nests
+    return {nest: nests[nest] for nest in order}
 
 
 def _pandas_columns(frame: Any) -> dict[str, Any]:

@@ -35,9 +35,9 @@ class ParquetFile(NamedTuple):
 
     def table(self, rows: slice | None = None) -> RawTable:
         """Folders named like `band=g` add to the header."""
-        scan = self._scan().slice(rows.start, rows.stop - rows.start) if rows else self._scan()
         folders = (unquote(part).partition("=") for part in Path(self.name).parts[:-1])
-        return polars_table(scan, keywords((key, value) for key, _, value in folders if value))
+        header = keywords((key, value) for key, _, value in folders if value)
+        return polars_table(self._scan(), header, rows)
 
     def points_a_row(self, time: str) -> float:
         """An estimate, from the first rows and from the size of the file."""

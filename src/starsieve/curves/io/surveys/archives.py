@@ -25,6 +25,7 @@ def aavso(table: RawTable) -> list[BandColumns]:
             found,
             time=table.keys["jd"],
             rules=(*found.rules, Rule("validation_flag", "(?i)^[TD]$")),
+            clock="#DATE" if "#DATE" in table.names else None,
             by_amateurs=True,
             survey="AAVSO",
         )

@@ -24,11 +24,21 @@ def by_transit(table: RawTable) -> list[BandColumns]:
     ]
 
 
+def from_vizier(table: RawTable) -> list[BandColumns]:
+    """A row a transit, under the short names of VizieR's table I/355/epphot."""
+    return [
+        _band(table, time, value, f"F{band}", f"{band}rVFlag", band)
+        for band in ("G", "BP", "RP")
+        if (time := table.find(f"Time{band}")) and (value := table.find(f"{band}mag"))
+    ]
+
+
 def _band(table: RawTable, time: str, value: str, flux: str, flag: str, name: str) -> BandColumns:
+    error = table.find(flux) and table.find(f"{flux}_error", f"e_{flux}")
     return replace(
         columns_with(table, time, value),
-        error=table.find(flux) and table.find(f"{flux}_error"),
-        error_over=table.find(flux),
+        error=error or table.find(f"e_{name}mag"),
+        error_over=error and table.find(flux),
         band_name=name,
         survey="Gaia",
         time_zero=2_455_197.5,

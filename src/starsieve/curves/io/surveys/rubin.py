@@ -18,6 +18,10 @@ def sources(table: RawTable) -> list[BandColumns]:
     is_dia = table.find("diaSourceId", "diaForcedSourceId", "diaObjectId")
     is_total = flux == table.find("scienceFlux") or table.has("psfFlux", "psfDiffFlux")
     found = columns_with(table, time, flux, is_flux=True)
+    change = table.find("psfFlux" if flux == table.find("scienceFlux") else "psfDiffFlux")
+    if is_total and change and (error := table.find(change + "Err")):
+        kind = table.find("refExtendedness", "r_extendedness")
+        found = replace(found, change=change, change_error=error, extendedness=kind)
     return [
         replace(
             found,

@@ -1,4 +1,4 @@
-"""Kepler, K2 and TESS: the missions' own files, and those of QLP, TGLC, eleanor and TASOC."""
+"""Kepler, K2 and TESS: the missions' own files, and those of K2SFF, QLP, TGLC, eleanor, TASOC."""
 
 from dataclasses import replace
 
@@ -19,6 +19,15 @@ _MARKS = ("pdcsap_flux", "kspsap_flux", "det_flux", "tess_flags", "corr_flux", "
 _FLAGS = ("quality", "sap_quality", "tess_flags", "tglc_flags")
 # A flux without an error of its own has the relative error of another.
 _ERRORS = {"kspsap_flux_err": "kspsap_flux", "det_flux_err": "det_flux", "flux_err": "raw_flux"}
+
+
+def k2sff(table: RawTable) -> list[BandColumns]:
+    """`FCOR` is freed of the spacecraft's roll, and `MOVING` marks the firing of its thrusters."""
+    if not table.has("T", "FRAW", "FCOR"):
+        return []
+    found = columns_with(table, table.keys["t"], table.keys["fcor"], is_flux=True)
+    found = replace(found, band_name="K2", survey="K2", rules=(Rule("moving", nonzero),))
+    return [replace(found, time_zero=2_454_833, time_system="BJD_TDB")]
 
 
 def kepler_or_tess(table: RawTable) -> list[BandColumns]:

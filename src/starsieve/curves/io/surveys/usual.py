@@ -18,16 +18,13 @@ _TIMES = (
 _JULIAN = re.compile(r"(time|expmidpt)?[hbm]{0,2}jd(\d+|tdb|utc|tt|tai)?|time(d|days?)|unix(time)?")
 _VAGUE_TIMES = ("t", "date", "datetime", "timestamp", "dateobs", "epoch", "day", "days")
 _MAGNITUDES = (
-    "mag",
-    "magnitude",
-    "mags",
-    "magnitudes",
-    "magpsfcorr",
-    "magpsf",
-    "psfmag",
-    "magauto",
+    *("mag", "magnitude", "mags", "magnitudes"),
+    *("magpsfcorr", "magpsf", "psfmag", "magauto"),
 )
-_FLUXES = ("flux", "pdcsapflux", "sapflux", "psfflux", "fluxes", "relflux", "normflux", "diffflux")
+_FLUXES = (
+    *("flux", "pdcsapflux", "sapflux", "psfflux", "fluxes", "relflux", "normflux", "diffflux"),
+    *("correctedflux", "normalizedflux", "normalisedflux", "relativeflux"),
+)
 _VAGUE_MAGNITUDES = ("m", "value", "brightness", "y")
 _ERROR_WORDS = ("err", "error", "errs", "errors", "e", "er", "sigma", "sig", "unc", "uncertainty")
 _IDS = (
@@ -63,13 +60,13 @@ def usual(table: RawTable) -> list[BandColumns]:
     if time is None:
         return []
     if value := table.find(*_MAGNITUDES):
-        return [columns_with(table, time, value)]
+        return [replace(columns_with(table, time, value), may_be_flux=value == "column_2")]
     if in_bands := list(_in_bands(table, time)):
         return in_bands
     if value := table.find(*_FLUXES):
         return [columns_with(table, time, value, is_flux=True)]
     value = table.find(*_VAGUE_MAGNITUDES) if _is_narrow(table) else None
-    return [columns_with(table, time, value)] if value else []
+    return [replace(columns_with(table, time, value), may_be_flux=True)] if value else []
 
 
 def find_time(table: RawTable) -> str | None:
@@ -92,6 +89,7 @@ def columns_with(table: RawTable, time: str, value: str, is_flux: bool = False) 
         camera=table.find(*SECTORS, *_CAMERAS),
         ra=dec and ra if ra and table.unit(ra) not in ("h", "hour", "hourangle", "rad") else None,
         dec=ra and dec,
+        method=table.find("mtype", "measurementmethod"),
         is_flux=is_flux,
         star=table.keyword("object", "ident", *_IDS[:6]),
         band_name=table.keyword(*_BANDS) or "",
@@ -109,10 +107,11 @@ def with_units(table: RawTable, band: BandColumns, request: Request) -> BandColu
     band = replace(
         band,
         is_flux=is_flux,
+        may_be_flux=band.may_be_flux and not unit,
         scale=_SCALES.get(unit, 1),
         error_scale=_SCALES.get(table.unit(band.error or "") or unit, 1),
         may_be_centred=unit in _SCALES or request.reference_mag is not None,
-        days=DAYS_IN.get(time_unit.lower(), 1),
+        days=DAYS_IN.get(time_unit.lower(), band.days),
         time_zero=band.time_zero if math.isnan(zero) else zero,
         time_system=band.time_system or system,
     )

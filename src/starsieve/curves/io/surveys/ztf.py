@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from starsieve.curves.cleaning import UPPER_LIMIT
 from starsieve.curves.io.band_columns import BandColumns, Rule, nonzero
 from starsieve.curves.io.raw_table import RawTable
 from starsieve.curves.io.surveys.usual import columns_with, find_time, usual
@@ -38,12 +39,28 @@ def alerts(table: RawTable) -> list[BandColumns]:
             reference=table.find("magnr"),
             distance=table.find("distnr"),
             total=total,
+            star_score=table.find("sgscore1"),
+            score_distance=table.find("distpsnr1"),
+            sharpness=table.find("sharpnr"),
             survey="ZTF",
             is_difference=True,
             band_names=_BANDS,
             rules=(Rule("tag", "^badquality$"),),
         )
     ]
+
+
+def lasair(table: RawTable) -> list[BandColumns]:
+    """Its export of alerts. The status is the sign of the difference, or marks a limit."""
+    time, value, status = (
+        find_time(table),
+        *map(table.find, ("unforced_mag", "unforced_mag_status")),
+    )
+    if not (time and value):
+        return []
+    found = replace(columns_with(table, time, value), band_names=_BANDS, survey="ZTF")
+    rules = (Rule("unforced_mag_status", "(?i)^limit", UPPER_LIMIT),)
+    return [replace(found, sign=status, is_difference=True, rules=rules)]
 
 
 def forced(table: RawTable) -> list[BandColumns]:
@@ -56,6 +73,7 @@ def forced(table: RawTable) -> list[BandColumns]:
             zero_point=table.find("zpdiff"),
             reference=table.find("nearestrefmag"),
             distance=table.find("dnearestrefsrc"),
+            sharpness=table.find("nearestrefsharp"),
             is_difference=True,
             band_names=_BANDS,
             rules=_BAD_IMAGES,
