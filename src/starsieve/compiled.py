@@ -14,12 +14,42 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger(__name__)
+
+
+class _PartLibrary(codegen.JITCodeLibrary):
+    """Holds a subroutine as plain LLVM code for its callers.
+
+    Numba would optimise and assemble each function with all that it calls, and again in each of
+    its callers, so that a routine five calls deep would be compiled five times.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # so that no machine code is made
+        super()._finalize_specific()
+
+
+class _PartCompiler(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, _: Any, *more: Any) -> None:
+        library = _PartLibrary(target.codegen(), "subroutine")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *more)
+
+
+_PART: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
 def kernel(function: Function) -> Function:
@@ -29,12 +59,17 @@ def kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """Like `kernel`, but sums may be reordered, which lets their loops use SIMD."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    return _compile(function, fastmath=_REORDER)
 
 
 def subroutine(function: Function) -> Function:
-    """A kernel that only kernels call. A bridge to Python would double the time to compile."""
-    return _compile(function, no_cpython_wrapper=True)
+    """A kernel that only kernels call, and that becomes machine code only as a part of them."""
+    return _compile(function, **_PART)
+
+
+def vector_subroutine(function: Function) -> Function:
+    """A subroutine whose sums may be reordered."""
+    return _compile(function, fastmath=_REORDER, **_PART)
 
 
 def inlined(function: Function) -> Function:
@@ -49,7 +84,7 @@ def bare_kernel(function: Function) -> Function:
 
 def step(function: Function, inline: bool = False) -> Function:
     """A bare subroutine."""
-    return _compile(function, _nrt=False, forceinline=inline, no_cpython_wrapper=True)
+    return _compile(function, _nrt=False, forceinline=inline, **_PART)
 
 
 def hot_step(function: Function) -> Function:

@@ -6,9 +6,11 @@ then by a running mean over about 1% of them. Phases count from the deepest mini
 
 import numpy as np
 
-from starsieve.arrays import Floats, Index, Integers
-from starsieve.compiled import kernel
-from starsieve.features.feature import Feature
+from starsieve.arrays import Array, Floats, Index, Integers
+from starsieve.compiled import kernel, subroutine
+from starsieve.curves import LightCurves
+from starsieve.features.feature import Feature, filled, record_of
+from starsieve.numerics import extremes, ranked, sorting
 
 PHASES = np.array([0.0, 0.02, 0.05, 0.09, 0.14, 0.2, 0.3, 0.37, 0.43, 0.47, 0.5])
 FEATURES = (
@@ -26,24 +28,33 @@ FEATURES = (
         [f"{phase:g}" for phase in PHASES[:-1]],
     ),
 )
+ROW = record_of(FEATURES)
+
+
+def compute(curves: LightCurves, periods: Floats) -> Floats:
+    """A star whose period is NaN is left out."""
+    return filled(ROW, len(curves), fill, curves.time, curves.value, curves.offsets, periods)
 
 
 @kernel
-def compute(time: Floats, value: Floats, offsets: Integers, periods: Floats) -> Floats:
-    """A star whose period is NaN is left out."""
-    out = np.full((len(periods), 6 + len(PHASES)), np.nan)
-    for star in np.flatnonzero(periods > 0):
+def fill(time: Floats, value: Floats, offsets: Integers, periods: Floats, rows: Array) -> None:
+    for star, row in enumerate(rows):
+        if not periods[star] > 0:
+            continue
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
-        n, row = len(t), out[star]
-        phase = (t - t[0]) / periods[star] % 1
-        order = np.argsort(phase, kind="mergesort")
-        phase, folded = phase[order], m[order] - m[np.argsort(m, kind="mergesort")[n // 4]]
+        n, quartile = len(t), ranked(m, len(m) // 4)
+        phase, folded = np.empty(n), np.empty(n)
+        for i in range(n):
+            phase[i] = (t[i] - t[0]) / periods[star] % 1
+        for place, i in enumerate(sorting(phase)):
+            phase[place], folded[place] = (t[i] - t[0]) / periods[star] % 1, m[i] - quartile
         smooth = _smoothed(folded)
-        first = second = int(smooth.argmax())
-        row[0] = depth = max(smooth[first], 1e-9)
-        row[1], row[2], middle = _width(phase, smooth, first)
+        first = second = extremes(smooth)[1]
+        row.eclipse_depth = depth = max(smooth[first], 1e-9)
+        row.eclipse_width, row.eclipse_points, middle = _width(phase, smooth, first)
 
-        sums, by_phase, by_time = np.zeros((len(PHASES) - 1, 2)), 0.0, 0.0
+        counts, sums = np.zeros(len(PHASES) - 1), np.zeros(len(PHASES) - 1)
+        by_phase = by_time = 0.0
         for i in range(n):
             distance = abs((phase[i] - middle + 0.5) % 1 - 0.5)
             if distance > 0.2 and (second == first or smooth[i] > smooth[second]):
@@ -51,21 +62,23 @@ def compute(time: Floats, value: Floats, offsets: Integers, periods: Floats) -> 
             cell = 0
             while cell < len(sums) - 1 and distance >= PHASES[cell + 1]:
                 cell += 1
-            sums[cell, 0] += 1
-            sums[cell, 1] += smooth[i] / depth
+            counts[cell] += 1
+            sums[cell] += smooth[i] / depth
             by_phase += abs(folded[i] - folded[i - 1])
             by_time += abs(m[i] - m[i - 1])
-        row[4], _, opposite = _width(phase, smooth, second)
-        row[3], row[5] = smooth[second] / depth, abs((opposite - middle) % 1 - 0.5)
-        row[6] = by_phase / by_time
+        row.second_width, _, opposite = _width(phase, smooth, second)
+        row.second_depth, row.second_phase = (
+            smooth[second] / depth,
+            abs((opposite - middle) % 1 - 0.5),
+        )
+        row.folded_roughness = by_phase / by_time
         level = 1.0
         for cell in range(len(sums)):  # an empty cell repeats the one before
-            level = sums[cell, 1] / sums[cell, 0] if sums[cell, 0] else level
-            row[7 + cell] = level
-    return out
+            level = sums[cell] / counts[cell] if counts[cell] else level
+            row.profile[cell] = level
 
 
-@kernel
+@subroutine
 def _smoothed(folded: Floats) -> Floats:
     n = len(folded)
     medians, smooth, reach = folded.copy(), np.zeros(n), n // 200
@@ -81,7 +94,7 @@ def _smoothed(folded: Floats) -> Floats:
     return smooth
 
 
-@kernel
+@subroutine
 def _width(phase: Floats, smooth: Floats, bottom: Index) -> tuple[float, float, float]:
     """Width in phase, points and middle of the run around `bottom` that is over half as deep."""
     n, before, after = len(phase), 0, 0

@@ -6,9 +6,11 @@ three. The *event* is the run of points around its peak that stay above 30% of t
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
-from starsieve.compiled import inlined, kernel, vector_kernel
-from starsieve.features.feature import Feature
+from starsieve.arrays import Array, Floats, Index, Integers, Row
+from starsieve.compiled import kernel, subroutine, vector_subroutine
+from starsieve.curves import LightCurves
+from starsieve.features.feature import Feature, filled, record_of
+from starsieve.numerics import ratio
 
 FEATURES = (
     Feature("peak_height", "mag", "the greatest excess"),
@@ -37,44 +39,40 @@ FEATURES = (
 
 EDGE = 0.3
 LEAST_STEP = 0.5  # days; over less, a slope would measure the noise
+ROW = record_of(FEATURES)
+
+
+def compute(curves: LightCurves, scales: Floats) -> Floats:
+    """`scales` holds each star's median, scatter and quantiles 30 and 70 in those units."""
+    return filled(ROW, len(curves), fill, curves.time, curves.value, curves.offsets, scales)
 
 
 @kernel
-def compute(time: Floats, value: Floats, offsets: Integers, levels: Floats) -> Floats:
-    """`levels` holds each star's Q(0.3), median and Q(0.7), or NaN to leave the star out."""
-    out = np.full((len(levels), 22), np.nan)
-    work = np.empty(len(time) and np.diff(offsets).max())
-    for star in range(len(levels)):
-        high, median, quiet = levels[star, 0], levels[star, 1], levels[star, 2]
-        if np.isnan(median):
-            continue
-        own = slice(offsets[star], offsets[star + 1])
-        t, m, excess, row = time[own], value[own], work[: own.stop - own.start], out[star]
+def fill(time: Floats, value: Floats, offsets: Integers, scales: Floats, rows: Array) -> None:
+    for star, row in enumerate(rows):
+        median, scatter = scales[star, 0], scales[star, 1]
+        high, quiet = median + scales[star, 2] * scatter, median + scales[star, 3] * scatter
+        t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
+        excess = np.empty(len(m))
         steps = _despike(m, quiet, excess)
-        peak, least, brightest, faintest = 0, excess[0], m[0], m[0]
+        peak, least, brightest, faintest = np.int64(0), excess[0], m[0], m[0]
         for i in range(len(m)):
             peak = i if excess[i] > excess[peak] else peak
             least = min(least, excess[i])
             brightest, faintest = min(brightest, m[i]), max(faintest, m[i])
         height = max(excess[peak], 1e-9)
-        row[0], row[1] = height, _ratio(height, steps)
-        row[2] = _ratio(t[peak] - t[0], t[-1] - t[0])
-        row[3], row[4] = (quiet - m[0]) / height, (quiet - m[-1]) / height
-        _event(t, m, excess, peak, height, row[5:])
-        row[15], row[16] = _runs(t, m, quiet, brightest)
-        row[17], row[18] = _runs(t, m, high, faintest)
-        row[19] = quiet - least - median
+        row.peak_height, row.peak_over_steps = height, ratio(height, steps)
+        row.peak_position = ratio(t[peak] - t[0], t[-1] - t[0])
+        row.first_level, row.last_level = (quiet - m[0]) / height, (quiet - m[-1]) / height
+        _event(t, m, excess, peak, height, row)
+        row.outbursts, row.outburst_length = _runs(t, m, quiet, brightest)
+        row.dips, row.dip_length = _runs(t, m, high, faintest)
+        row.dip_depth = quiet - least - median
         rise, fall = _steepest(t, excess)
-        row[20], row[21] = rise / height, fall / height
-    return out
+        row.fastest_rise, row.fastest_fall = rise / height, fall / height
 
 
-@inlined
-def _ratio(top: float, bottom: float) -> float:
-    return top / bottom if bottom > 0 else 0.0
-
-
-@vector_kernel
+@vector_subroutine
 def _despike(m: Floats, quiet: float, excess: Floats) -> float:
     """Fill `excess`, and return the mean step. An end takes the fainter of its two points."""
     steps = abs(m[-1] - m[-2])
@@ -86,8 +84,8 @@ def _despike(m: Floats, quiet: float, excess: Floats) -> float:
     return steps / (len(m) - 1)
 
 
-@vector_kernel
-def _event(t: Floats, m: Floats, excess: Floats, peak: int, height: float, out: Floats) -> None:
+@vector_subroutine
+def _event(t: Floats, m: Floats, excess: Floats, peak: Index, height: float, row: Row) -> None:
     n, first, last = len(t), peak, peak
     while first > 0 and excess[first - 1] > EDGE * height:
         first -= 1
@@ -103,16 +101,16 @@ def _event(t: Floats, m: Floats, excess: Floats, peak: int, height: float, out: 
     for i in range(first, last):
         steps += abs(m[i + 1] - m[i])
     count, rise, fall = last + 1 - first, t[peak] - t[first], t[last] - t[peak]
-    out[0], out[1], out[2] = count, rise, fall
-    out[3] = t[min(last + 1, n - 1)] - t[max(first - 1, 0)]
-    out[4], out[5] = _ratio(fall - rise, fall + rise), _ratio(inside, squares)
-    out[6], out[7] = inside_sizes / count / height, steps / height
-    out[8] = _mirror(t, excess, first, last, height) / height
-    out[9] = _ratio(sizes - inside_sizes, n - count) / height
+    row.event_points, row.event_rise, row.event_fall = count, rise, fall
+    row.event_bracket = t[min(last + 1, n - 1)] - t[max(first - 1, 0)]
+    row.event_asymmetry, row.event_share = ratio(fall - rise, fall + rise), ratio(inside, squares)
+    row.event_fullness, row.event_roughness = inside_sizes / count / height, steps / height
+    row.event_mirror = _mirror(t, excess, first, last, height) / height
+    row.quiet_scatter = ratio(sizes - inside_sizes, n - count) / height
 
 
-@kernel
-def _mirror(t: Floats, excess: Floats, first: int, last: int, height: float) -> float:
+@subroutine
+def _mirror(t: Floats, excess: Floats, first: Index, last: Index, height: float) -> float:
     """Reflect the event about the middle of its top, and compare with the curve interpolated."""
     top_first, top_last = last, first
     for i in range(first, last + 1):
@@ -123,12 +121,12 @@ def _mirror(t: Floats, excess: Floats, first: int, last: int, height: float) -> 
         image = min(max(t[top_first] + t[top_last] - t[i], t[0]), t[-1])
         while j > 0 and t[j] > image:
             j -= 1
-        share = _ratio(image - t[j], t[j + 1] - t[j])
+        share = ratio(image - t[j], t[j + 1] - t[j])
         misfit += abs(excess[j] + share * (excess[j + 1] - excess[j]) - excess[i])
     return misfit / (last + 1 - first)
 
 
-@kernel
+@subroutine
 def _runs(t: Floats, m: Floats, level: float, extreme: float) -> tuple[float, float]:
     """How many runs go from `level` towards `extreme`, and their mean length."""
     count, days, was_inside = 0.0, 0.0, False
@@ -139,10 +137,10 @@ def _runs(t: Floats, m: Floats, level: float, extreme: float) -> tuple[float, fl
         count += is_inside & (not was_inside)
         days += (t[i] - t[i - 1]) * (is_inside & was_inside)
         was_inside = is_inside
-    return count, _ratio(days, count)
+    return count, ratio(days, count)
 
 
-@kernel
+@subroutine
 def _steepest(t: Floats, excess: Floats) -> tuple[float, float]:
     rise = fall = 0.0
     for i in range(len(t) - 1):

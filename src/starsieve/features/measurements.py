@@ -1,22 +1,23 @@
 """The features of one batch, computed when they are asked for, and only for the stars asked."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import compress
 
 import numpy as np
 
 from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import LightCurves
 from starsieve.features.pooling import pool
-from starsieve.features.registry import Group, Job, groups_of
+from starsieve.features.registry import Batch, Group, groups_of
 from starsieve.parallel import unlocked_cached_property
-from starsieve.period import SearchSettings
+from starsieve.period import Periods, SearchSettings, find_periods
 
 SEARCH = SearchSettings(keep_trends=True)
 
 
 class Measurements:
-    """Remembers each group of features for the stars that have been measured.
+    """Remembers each star's solution, and each group of features, once they have been asked for.
 
     `periods` stands in for the search where it is not NaN.
     """
@@ -32,6 +33,7 @@ class Measurements:
         given = np.full(len(curves), np.nan) if periods is None else np.asarray(periods, float)
         self.given_periods = np.where((given > 0) & np.isfinite(given), given, np.nan)
         self._values: dict[Group, tuple[Floats, Mask]] = {}
+        self.solved = np.zeros(len(curves), bool)
 
     def columns(self, names: Sequence[str], stars: Mask) -> Floats:
         """A row for each of `stars`; NaN where a star cannot have a feature."""
@@ -47,6 +49,32 @@ class Measurements:
         if group not in self._values:
             return np.full(len(self.curves), np.nan)
         return self._values[group][0][:, source[0]].copy()
+
+    def solution(self, stars: Mask) -> Periods:
+        """What the period search finds for these stars. None of them is searched twice."""
+        if (asked := stars & ~self.solved).any():
+            curves, known = self.curves.take(asked), self.given_periods[asked]
+            found = find_periods(curves, n_jobs=self.n_jobs, known=known, settings=self.settings)
+            self._solution.put(np.flatnonzero(asked), **vars(found))
+            self.solved |= asked
+        return self._solution.take(stars)
+
+    def cautions(self, periods: Floats) -> Iterator[tuple[int, str]]:
+        """Each star and phrase by which the search doubts its entry in `periods`.
+
+        Twice or half the period that the search found is as doubtful. Another is not judged.
+        """
+        if (stars := self.solved & (periods > 0)).any():
+            found = self.solution(stars)
+            is_own = np.isclose(periods[stars] / found.period, [[0.5], [1], [2]]).any(axis=0)
+            for star, text in compress(
+                zip(np.flatnonzero(stars), found.cautions, strict=True), is_own
+            ):
+                yield from ((star, phrase) for phrase in text.split("; ") if phrase)
+
+    @unlocked_cached_property
+    def _solution(self) -> Periods:
+        return Periods.empty(list(self.curves.ids), list(self.curves.status))
 
     @unlocked_cached_property
     def _pooled(self) -> LightCurves:
@@ -64,10 +92,9 @@ class Measurements:
             asked[asked] = has_inputs
             curves = self._pooled if group.points == "pooled" else self.curves
             curves = curves if asked.all() else curves.take(asked)
-            given = self.given_periods[asked]
-            values[asked] = group.compute(
-                Job(curves, inputs[has_inputs], given, self.settings, self.n_jobs)
-            )
+            solution = partial(self.solution, asked)
+            batch = Batch(curves, inputs[has_inputs], solution, self.settings, self.n_jobs)
+            values[asked] = group.compute(batch)
         return values
 
 

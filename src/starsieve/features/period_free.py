@@ -4,27 +4,31 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Array, Floats, Integers
 from starsieve.curves import LightCurves
 from starsieve.features import sequence, statistics
+from starsieve.features.feature import filled, record_of
 from starsieve.parallel import blocks, thread_map
 
-ROBUST = statistics.ROBUST
-FAST = (*ROBUST, *statistics.DISTRIBUTION, *sequence.SEQUENCE)
+FAST = (*statistics.ROBUST_FEATURES, *statistics.DISTRIBUTION_FEATURES, *sequence.FEATURES)
+ROW = record_of(FAST)
 
 POINTS_A_BLOCK = 65_536  # a block's padded rows stay in the processor's cache
 
 
 def compute(curves: LightCurves, robust_only: bool, n_jobs: int | None) -> Floats:
-    """The ROBUST or FAST columns; NaN for a star that is not usable."""
-    X = np.full((len(curves), len(ROBUST if robust_only else FAST)), np.nan)
+    """The robust or all FAST columns; NaN for a star that is not usable."""
     n_points = curves.n_points
 
-    def fill(stars: Integers) -> None:
-        X[stars] = _compute_block(curves, stars, n_points[stars], robust_only)
+    def fill(rows: Array) -> None:
+        thread_map(
+            lambda stars: _fill_block(curves, stars, n_points[stars], robust_only, rows),
+            _blocks_of_like_length(n_points, np.flatnonzero(curves.usable)),
+            n_jobs,
+        )
 
-    thread_map(fill, _blocks_of_like_length(n_points, np.flatnonzero(curves.usable)), n_jobs)
-    return X
+    X = filled(ROW, len(curves), fill)
+    return X[:, : len(statistics.ROBUST_FEATURES)] if robust_only else X
 
 
 def _blocks_of_like_length(n_points: Integers, stars: Integers) -> Iterator[Integers]:
@@ -36,9 +40,9 @@ def _blocks_of_like_length(n_points: Integers, stars: Integers) -> Iterator[Inte
             yield alike[block]
 
 
-def _compute_block(
-    curves: LightCurves, stars: Integers, counts: Integers, robust_only: bool
-) -> Floats:
+def _fill_block(
+    curves: LightCurves, stars: Integers, counts: Integers, robust_only: bool, rows: Array
+) -> None:
     time, value, offsets = curves.time, curves.value, curves.offsets
     values = np.empty((len(stars), counts.max()))
     statistics.pad_values(value, offsets, stars, values)
@@ -47,14 +51,7 @@ def _compute_block(
     squares = np.empty((len(stars), 2, counts.max()), np.float32)
     statistics.pad_squares(time, value, offsets, stars, values, squares)
     squares.sort()
-
-    robust = np.empty((len(stars), len(ROBUST)))
-    statistics.robust(values, counts, squares, robust)
-    if robust_only:
-        return robust
-    distribution = np.empty((len(stars), len(statistics.DISTRIBUTION)))
-    statistics.distribution(values, value, curves.error, offsets, stars, distribution)
-    in_order = np.empty((len(stars), len(sequence.SEQUENCE)))
-    medians, scatters = robust[:, 0].copy(), distribution[:, 0].copy()
-    sequence.sequence(time, value, offsets, stars, medians, scatters, in_order)
-    return np.hstack([robust, distribution, in_order])
+    statistics.robust(values, counts, squares, stars, rows)
+    if not robust_only:
+        statistics.distribution(values, value, curves.error, offsets, stars, rows)
+        sequence.sequence(time, value, offsets, stars, rows)

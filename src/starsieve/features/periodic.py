@@ -4,20 +4,15 @@ Two weighted Fourier series are fitted, with a mild penalty on high orders: harm
 cycle, with amplitudes A_k and phases φ_k, and harmonics 1 to 12 of two cycles.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
-from starsieve.features import fourier
-from starsieve.features.feature import Feature, names_of
-from starsieve.parallel import thread_map
-from starsieve.period import SearchSettings, find_periods
-from starsieve.period.candidates import blocks_of, points_of, pool_stars
+from starsieve.features.feature import Feature, record_of
+from starsieve.period import fit_fourier
 
 _RATIOS = [f"{part}{k}" for k in (2, 3, 4, 5) for part in ("r", "cos", "sin")]
-_STEPS = [str(step) for step in range(1, fourier.N_FOLDED)]
+_STEPS = [str(step) for step in range(1, 8)]
 
 FEATURES = (
     Feature("period", "d", "the period; for an eclipsing binary, the orbit"),
@@ -97,30 +92,10 @@ FEATURES = (
         "their highest power within 0.08 cycles a day of f (the Blazhko effect)",
     ),
 )
-PERIODIC = names_of(FEATURES)
+_FIELDS = record_of(FEATURES).names or ()
 
 
-def compute(
-    curves: LightCurves,
-    known_periods: Floats | None,
-    n_jobs: int | None,
-    settings: SearchSettings | None = None,
-) -> Floats:
-    """The PERIODIC columns, with a search where no period is known. NaN where there can be none."""
-    periods = np.full(len(curves), np.nan if known_periods is None else known_periods, float)
-    points, usable = points_of(curves, all_bands=False)
-    unknown = usable & ~((periods > 0) & (periods < np.inf))
-    if unknown.any():
-        settings = replace(settings or SearchSettings(), keep_trends=True)
-        periods[unknown] = find_periods(
-            curves.take(unknown), None, None, n_jobs, settings=settings
-        ).period
-    X = np.full((len(curves), len(PERIODIC)), np.nan)
-
-    def fill(stars: Integers) -> None:
-        pooled, rows = pool_stars(points, stars, plain=True), X[stars]
-        fourier.describe(pooled, points.value, points.starts[stars], periods[stars], rows)
-        X[stars] = rows
-
-    thread_map(fill, blocks_of(points, np.flatnonzero(usable & (periods > 0))), n_jobs)
-    return X
+def compute(curves: LightCurves, periods: Floats, n_jobs: int | None) -> Floats:
+    """The columns of FEATURES; NaN for a star with no period, or too few points."""
+    fitted = fit_fourier(curves, periods, n_jobs)
+    return np.column_stack([fitted[name].reshape(len(curves), -1) for name in _FIELDS])

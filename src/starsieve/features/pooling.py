@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from starsieve.arrays import Array, Floats, Integers
-from starsieve.compiled import kernel
+from starsieve.compiled import kernel, subroutine
 from starsieve.curves import OK, LightCurves
+from starsieve.numerics import median, sorting
 
 ENOUGH = 100  # points; a main band this full gains less from the others than they blur it
 LEAST = 10
@@ -61,8 +62,8 @@ def _pool(
         if len(t):
             centre, gain, noise, used = _match_spread(m, e, b)
             if periods[star] > 0 and len(centre) > 1 and len(t) >= LEAST:
-                _match_in_phase(t / periods[star] % 1, m, b, noise, centre, gain, gains[star])
-            for i in np.argsort(t, kind="mergesort"):
+                _match_in_phase(t, periods[star], m, b, noise, centre, gain, gains[star])
+            for i in sorting(t):
                 if used[b[i]]:
                     stated = e[i] if e[i] > 0 else e[0]
                     out[0, end] = t[i]
@@ -73,7 +74,7 @@ def _pool(
     return ends
 
 
-@kernel
+@subroutine
 def _match_spread(m: Floats, e: Floats, b: Array) -> tuple[Floats, Floats, Floats, Array]:
     """For each band: its median, its amplitude over the main one's, its noise, and if it helps."""
     n_bands = b[-1] + 1
@@ -89,9 +90,12 @@ def _match_spread(m: Floats, e: Floats, b: Array) -> tuple[Floats, Floats, Float
             continue
         first = last
         last += n
-        centre[k] = _median(m[first:last])
-        variance = math.pi / 2 * (np.abs(m[first:last] - centre[k]).sum() / max(n - 1, 1)) ** 2
-        noise[k] = _median(e[first:last]) ** 2 if e[first] > 0 else 0.0
+        centre[k] = median(m[first:last])
+        distances = 0.0
+        for i in range(first, last):
+            distances += abs(m[i] - centre[k])
+        variance = math.pi / 2 * (distances / max(n - 1, 1)) ** 2
+        noise[k] = median(e[first:last]) ** 2 if e[first] > 0 else 0.0
         if k == 0:
             main_variance = variance
         # Added to both sides, the noise draws the ratio to one for a star that does not vary.
@@ -105,18 +109,22 @@ def _match_spread(m: Floats, e: Floats, b: Array) -> tuple[Floats, Floats, Float
     return centre, gain, noise, used
 
 
-@kernel
-def _median(values: Floats) -> float:
-    ordered = values[np.argsort(values, kind="mergesort")]
-    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
-
-
-@kernel
+@subroutine
 def _match_in_phase(
-    phase: Floats, m: Floats, b: Array, noise: Floats, centre: Floats, gain: Floats, told: Floats
+    t: Floats,
+    period: float,
+    m: Floats,
+    b: Array,
+    noise: Floats,
+    centre: Floats,
+    gain: Floats,
+    told: Floats,
 ) -> None:
     """Regress each band on the mean of its points' neighbours in phase, and repeat."""
-    order, n = np.argsort(phase, kind="mergesort"), len(m)
+    phase, n = np.empty(len(t)), len(t)
+    for i in range(n):
+        phase[i] = t[i] / period % 1
+    order = sorting(phase)
     reach = min(max(n // 40, 2), 12)
     for _ in range(ROUNDS):
         sums = np.zeros((len(centre), 6))

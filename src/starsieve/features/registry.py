@@ -20,22 +20,21 @@ from starsieve.features import (
     periodic,
     pooling,
     searched,
-    sequence,
     spectrum,
     statistics,
     visits,
     walk,
 )
 from starsieve.features.feature import Feature, names_of
-from starsieve.period import SearchSettings
+from starsieve.period import Periods, SearchSettings
 
 
-class Job(NamedTuple):
-    """The stars to measure, and for each the features that the group `needs` and a given period."""
+class Batch(NamedTuple):
+    """The stars to measure, the features that the group `needs` of each, and their solution."""
 
     curves: LightCurves
     inputs: Floats
-    given_periods: Floats
+    solution: Callable[[], Periods]
     settings: SearchSettings
     n_jobs: int | None
 
@@ -50,7 +49,7 @@ class Group:
 
     name: str
     features: Sequence[Feature]
-    compute: Callable[[Job], Floats]
+    compute: Callable[[Batch], Floats]
     points: str = "main"
     needs: Sequence[str] = ()
     searches: bool = False
@@ -64,27 +63,14 @@ def _pooled(features: Sequence[Feature]) -> list[Feature]:
     return [feature._replace(name=f"pooled_{feature.name}") for feature in features]
 
 
-def _events(job: Job) -> Floats:
-    median, scatter, low, high = job.inputs.T
-    levels = np.column_stack([median + low * scatter, median, median + high * scatter])
-    return events.compute(job.curves.time, job.curves.value, job.curves.offsets, levels)
+def _folded(batch: Batch) -> Floats:
+    periods = batch.inputs[:, 0].copy()
+    pooled, gains = pooling.pool_in_phase(batch.curves, periods)
+    fourier = periodic.compute(pooled, periods, batch.n_jobs)
+    dips = eclipses.compute(pooled, periods)
+    return np.hstack([fourier, dips, colour.compute(batch.curves, gains)])
 
 
-def _with_errors(kernel: Callable[..., Floats]) -> Callable[[Job], Floats]:
-    return lambda job: kernel(
-        job.curves.time, job.curves.value, job.curves.error, job.curves.offsets, job.inputs
-    )
-
-
-def _folded(job: Job) -> Floats:
-    periods = job.inputs[:, 0].copy()
-    pooled, gains = pooling.pool_in_phase(job.curves, periods)
-    fourier = periodic.compute(pooled, periods, job.n_jobs, job.settings)
-    dips = eclipses.compute(pooled.time, pooled.value, pooled.offsets, periods)
-    return np.hstack([fourier, dips, colour.compute(job.curves, gains)])
-
-
-_FAST = (*statistics.ROBUST_FEATURES, *statistics.DISTRIBUTION_FEATURES, *sequence.FEATURES)
 _SCALE = ("pooled_median", "pooled_scatter")
 
 # Of two groups with one feature, the first is the cheaper.
@@ -92,57 +78,65 @@ GROUPS = (
     Group(
         "robust",
         statistics.ROBUST_FEATURES,
-        lambda job: period_free.compute(job.curves, True, job.n_jobs),
+        lambda batch: period_free.compute(batch.curves, True, batch.n_jobs),
     ),
-    Group("fast", _FAST, lambda job: period_free.compute(job.curves, False, job.n_jobs)),
+    Group(
+        "fast",
+        period_free.FAST,
+        lambda batch: period_free.compute(batch.curves, False, batch.n_jobs),
+    ),
     Group(
         "pooled",
-        _pooled(_FAST),
-        lambda job: period_free.compute(job.curves, False, job.n_jobs),
+        _pooled(period_free.FAST),
+        lambda batch: period_free.compute(batch.curves, False, batch.n_jobs),
         "pooled",
     ),
     Group(
         "visits",
         visits.FEATURES,
-        _with_errors(visits.compute),
+        lambda batch: visits.compute(batch.curves, batch.inputs),
         "pooled",
         ("pooled_median", "pooled_mad", "pooled_scatter"),
     ),
     Group(
         "events",
         events.FEATURES,
-        _events,
+        lambda batch: events.compute(batch.curves, batch.inputs),
         "pooled",
         (*_SCALE, "pooled_quantile_30", "pooled_quantile_70"),
     ),
-    Group("walk", walk.FEATURES, _with_errors(walk.compute), "pooled", _SCALE),
+    Group(
+        "walk",
+        walk.FEATURES,
+        lambda batch: walk.compute(batch.curves, batch.inputs),
+        "pooled",
+        _SCALE,
+    ),
     Group(
         "spectrum",
         spectrum.FEATURES,
-        lambda job: spectrum.compute(
-            job.curves.time, job.curves.value, job.curves.offsets, job.inputs
-        ),
+        lambda batch: spectrum.compute(batch.curves, batch.inputs),
         "pooled",
         _SCALE,
     ),
     Group(
         "screen",
         searched.SCREEN_FEATURES,
-        lambda job: searched.compute_screen(job.curves, job.n_jobs),
+        lambda batch: searched.compute_screen(batch.curves, batch.settings, batch.n_jobs),
         "all",
         searches=True,
     ),
     Group(
         "search",
         searched.FEATURES,
-        lambda job: searched.compute(job.curves, job.given_periods, job.settings, job.n_jobs),
+        lambda batch: searched.compute(batch.solution()),
         "all",
         searches=True,
     ),
     Group(
         "periodic",
         periodic.FEATURES,
-        lambda job: periodic.compute(job.curves, job.inputs[:, 0].copy(), job.n_jobs, job.settings),
+        lambda batch: periodic.compute(batch.curves, batch.inputs[:, 0].copy(), batch.n_jobs),
         "main",
         ("best_period",),
         searches=True,

@@ -5,7 +5,7 @@ import numpy as np
 from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
 from starsieve.features.feature import Feature
-from starsieve.period import SearchSettings, find_periods, screen
+from starsieve.period import Periods, SearchSettings, screen
 
 SCREEN_FEATURES = (
     Feature("screen_false_alarm", "", "log₁₀ of the false-alarm probability of the highest peak"),
@@ -23,16 +23,11 @@ FEATURES = (
 )
 
 
-def compute_screen(curves: LightCurves, n_jobs: int | None) -> Floats:
-    log_false_alarm, frequency = screen(curves, n_jobs)
+def compute_screen(curves: LightCurves, settings: SearchSettings, n_jobs: int | None) -> Floats:
+    log_false_alarm, frequency = screen(curves, n_jobs, settings=settings)
     return np.column_stack([log_false_alarm, frequency, np.abs(frequency - np.rint(frequency))])
 
 
-def compute(
-    curves: LightCurves, given: Floats, settings: SearchSettings, n_jobs: int | None
-) -> Floats:
-    found = find_periods(curves, n_jobs=n_jobs, known=given, settings=settings)
-    period = np.where(given > 0, given, found.period)
-    rest = found.cycles, found.confidence, found.log_false_alarm, found.amplitude
-    X = np.column_stack([period, found.period_error, *rest, found.box_significance])
-    return np.where(np.isnan(found.period)[:, None], np.nan, X)
+def compute(found: Periods) -> Floats:
+    fit = found.log_false_alarm, found.amplitude, found.box_significance
+    return np.column_stack([found.period, found.period_error, found.cycles, found.confidence, *fit])

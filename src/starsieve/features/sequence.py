@@ -8,9 +8,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from starsieve.arrays import Floats, Integers
-from starsieve.compiled import kernel, vector_kernel
-from starsieve.features.feature import Feature, names_of
+from starsieve.arrays import Array, Floats, Integers, Row
+from starsieve.compiled import kernel, subroutine, vector_subroutine
+from starsieve.features.feature import Feature
 
 # Bin b holds separations within a factor sqrt(2) of 2**(b + SHORTEST) days. Nightly visits then
 # fall in the middle of a bin, and no round separation falls on an edge.
@@ -32,23 +32,23 @@ FEATURES = (
         [LABELS[b] for b in RISE_BINS],
     ),
 )
-SEQUENCE = names_of(FEATURES)
 
 CLIP = 3.0  # in scatters
 CLOSE_LAGS = 4  # pairs up to this many points apart are all used; beyond, the lags double
 NEIGHBOUR = 0.04  # weight of a pair in the next bin; it fills empty bins and steadies thin ones
 LANES = 8  # successive pairs add to different cells, so that none waits for the one before
+COUNT, SIZE, SIGNED_SQUARE, SQUARE = range(4)  # what a bin sums of its steps
 
 
-@vector_kernel
-def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
+@vector_subroutine
+def _order_statistics(t: Floats, z: Floats, row: Row) -> None:
     """`z` is the clipped magnitude about its mean, in units of its own deviation."""
     n = len(z)
     running = lowest = highest = 0.0
     for i in range(n):
         running += z[i]
         lowest, highest = min(lowest, running), max(highest, running)
-    out[0] = (highest - lowest) / n
+    row.cusum = (highest - lowest) / n
 
     first = second = mixed = 0.0
     for i in range(n):
@@ -57,7 +57,7 @@ def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
         second += elapsed * elapsed
         mixed += elapsed * z[i]
     spread = second - first * first / n
-    out[1] = abs(mixed) / math.sqrt(n * spread) if spread > 0 else 0.0
+    row.trend = abs(mixed) / math.sqrt(n * spread) if spread > 0 else 0.0
 
     pairs = squares = fourths = faint = both_faint = bright = both_bright = 0.0
     for i in range(n - 1):
@@ -71,10 +71,10 @@ def _order_statistics(t: Floats, z: Floats, out: Floats) -> None:
         both_faint += counted * max(high, 0.0) * low
         bright += counted * min(low, 0.0) ** 2
         both_bright += counted * min(low, 0.0) * high
-    out[2] = 1 - squares / (2 * pairs) if pairs else 0.0
-    out[3] = both_faint / faint if faint else 0.0
-    out[4] = both_bright / bright if bright else 0.0
-    out[5] = fourths * pairs / squares**2 - 3 if squares else 0.0
+    row.serial_correlation = 1 - squares / (2 * pairs) if pairs else 0.0
+    row.faint_persistence = both_faint / faint if faint else 0.0
+    row.bright_persistence = both_bright / bright if bright else 0.0
+    row.step_kurtosis = fourths * pairs / squares**2 - 3 if squares else 0.0
 
 
 def _add_step_code(_: Any, cells: Any, place: Any, step: Any) -> Any:
@@ -100,7 +100,7 @@ def _add_step_code(_: Any, cells: Any, place: Any, step: Any) -> Any:
 _add_step: Any = intrinsic(_add_step_code)
 
 
-@vector_kernel
+@vector_subroutine
 def _bin_pairs(t: Floats, z: Floats, work: Floats, cells: Floats, sums: Floats) -> None:
     """Sum 1, |step|, step |step| and step² by bin. Spare cells take pairs at the same time."""
     places, steps = work[0].view(np.int64), work[1]
@@ -125,7 +125,7 @@ def _bin_pairs(t: Floats, z: Floats, work: Floats, cells: Floats, sums: Floats) 
             sums[b, column] = total
 
 
-@kernel
+@subroutine
 def _share_with_neighbours(sums: Floats, shared: Floats) -> None:
     """Give each bin the sums of all bins, weighted by NEIGHBOUR to the power of their distance."""
     for column in range(sums.shape[1]):
@@ -138,7 +138,7 @@ def _share_with_neighbours(sums: Floats, shared: Floats) -> None:
             carried = sums[b, column] + NEIGHBOUR * carried
 
 
-@vector_kernel
+@vector_subroutine
 def _standardise(m: Floats, median: float, scatter: float, z: Floats) -> None:
     first = second = 0.0
     for i in range(len(m)):
@@ -153,30 +153,23 @@ def _standardise(m: Floats, median: float, scatter: float, z: Floats) -> None:
 
 
 @kernel
-def sequence(
-    time: Floats,
-    value: Floats,
-    offsets: Integers,
-    stars: Integers,
-    medians: Floats,
-    scatters: Floats,
-    out: Floats,
-) -> None:
+def sequence(time: Floats, value: Floats, offsets: Integers, stars: Integers, rows: Array) -> None:
+    """Fill the rows of `stars`, which hold their median and scatter already."""
     longest = 0
     for star in stars:
         longest = max(longest, offsets[star + 1] - offsets[star])
     standardised, work = np.empty(longest), np.empty((2, longest))
     cells = np.empty((N_BINS + 1, LANES, 4))
     sums, shared = np.empty((N_BINS, 4)), np.empty((N_BINS, 4))
-    for row, star in enumerate(stars):
+    for star in stars:
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
-        z = standardised[: len(m)]
-        _standardise(m, medians[row], scatters[row], z)
-        _order_statistics(t, z, out[row])
+        z, row = standardised[: len(m)], rows[star]
+        _standardise(m, row.median, row.scatter, z)
+        _order_statistics(t, z, row)
         _bin_pairs(t, z, work, cells, sums)
         _share_with_neighbours(sums, shared)
         for b in range(N_BINS):
-            out[row, 6 + b] = shared[b, 1] / shared[b, 0] if shared[b, 0] else 0.0
+            row.variogram[b] = shared[b, SIZE] / shared[b, COUNT] if shared[b, COUNT] else 0.0
         for i, b in enumerate(RISE_BINS):
             # The 2 in the denominator draws a bin with few pairs towards no skew.
-            out[row, 6 + N_BINS + i] = shared[b, 2] / (shared[b, 3] + 2.0)
+            row.step_skew[i] = shared[b, SIGNED_SQUARE] / (shared[b, SQUARE] + 2.0)

@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
-from starsieve.compiled import kernel, vector_kernel
-from starsieve.features.feature import Feature
+from starsieve.arrays import Array, Floats, Integers, Row
+from starsieve.compiled import kernel, subroutine, vector_subroutine
+from starsieve.curves import LightCurves
+from starsieve.features.feature import Feature, filled, record_of
 
 EDGES = np.array([0, 0.15, 0.3, 0.6, 1.2, 2.4, 4.8, 9.6, 16, 24])  # cycles a day
 _LOWEST = [f"{edge:g}" for edge in EDGES[:-1]]
@@ -26,26 +27,30 @@ FEATURES = (
 WINDOW, CELL, BIN = 28.0, 0.1, 1 / 144  # days
 LEAST_COVERAGE = 10.0
 STEP = 1 / (1.5 * WINDOW)
+N_FREQUENCIES = round(EDGES[-1] / STEP) - 1
 CLIP = 6.0  # in scatters
+ROW = record_of(FEATURES)
+
+
+def compute(curves: LightCurves, scales: Floats) -> Floats:
+    """`scales` holds each star's median and scatter."""
+    return filled(ROW, len(curves), fill, curves.time, curves.value, curves.offsets, scales)
 
 
 @kernel
-def compute(time: Floats, value: Floats, offsets: Integers, scales: Floats) -> Floats:
-    """`scales` holds each star's median and scatter, or NaN to leave the star out."""
-    out = np.full((len(scales), 2 * len(EDGES) + 2), np.nan)
-    for star in range(len(scales)):
+def fill(time: Floats, value: Floats, offsets: Integers, scales: Floats, rows: Array) -> None:
+    for star, row in enumerate(rows):
         median, scatter = scales[star, 0], scales[star, 1]
         if not scatter > 0:
             continue
         t, m = time[offsets[star] : offsets[star + 1]], value[offsets[star] : offsets[star + 1]]
-        first, last, out[star, 0] = _fullest_window(t)
-        if out[star, 0] >= LEAST_COVERAGE:
+        first, last, row.coverage = _fullest_window(t)
+        if row.coverage >= LEAST_COVERAGE:
             x, y = _binned(t[first:last], m[first:last], median, scatter)
-            _describe(_power(x, y), out[star, 1:])
-    return out
+            _describe(_power(x, y), row)
 
 
-@kernel
+@subroutine
 def _fullest_window(t: Floats) -> tuple[int, int, float]:
     cells = np.zeros(len(t), np.int64)  # how many new cells the points so far have entered
     for i in range(1, len(t)):
@@ -59,7 +64,7 @@ def _fullest_window(t: Floats) -> tuple[int, int, float]:
     return best_first, best_last + 1, (cells[best_last] - cells[best_first] + 1) * CELL
 
 
-@kernel
+@subroutine
 def _binned(t: Floats, m: Floats, median: float, scatter: float) -> tuple[Floats, Floats]:
     """Mean times and clipped magnitudes of the bins, less their straight line."""
     x, y = np.zeros(len(t)), np.zeros(len(t))
@@ -70,7 +75,9 @@ def _binned(t: Floats, m: Floats, median: float, scatter: float) -> tuple[Floats
         if i + 1 == len(t) or t[i + 1] - t[first] > 0.95 * BIN:
             x[n], y[n] = x[n] / (i + 1 - first), y[n] / (i + 1 - first)
             n, first = n + 1, i + 1
-    mean_x, mean_y, mixed, squares = x.sum() / n, y.sum() / n, 0.0, 0.0
+    mean_x = mean_y = mixed = squares = 0.0
+    for i in range(n):
+        mean_x, mean_y = mean_x + x[i] / n, mean_y + y[i] / n
     for i in range(n):
         x[i] -= mean_x
         mixed += x[i] * y[i]
@@ -80,7 +87,7 @@ def _binned(t: Floats, m: Floats, median: float, scatter: float) -> tuple[Floats
     return x[:n], y[:n]
 
 
-@vector_kernel
+@vector_subroutine
 def _power(x: Floats, y: Floats) -> Floats:
     """|Σ y exp(2πi f x)|² at f = STEP, 2 STEP ..., by turning each point's phasor."""
     work = np.zeros((4, len(x)), np.float32)
@@ -88,7 +95,7 @@ def _power(x: Floats, y: Floats) -> Floats:
     for i in range(len(x)):
         angle = 2 * math.pi * STEP * x[i]
         turn_c[i], turn_s[i], c[i] = math.cos(angle), math.sin(angle), y[i]
-    power = np.empty(round(EDGES[-1] / STEP) - 1)
+    power = np.empty(N_FREQUENCIES)
     for k in range(len(power)):
         real = imaginary = np.float32(0)
         for i in range(len(x)):
@@ -99,26 +106,23 @@ def _power(x: Floats, y: Floats) -> Floats:
     return power
 
 
-@kernel
-def _describe(power: Floats, out: Floats) -> None:
-    n_bands, total = len(EDGES) - 1, power.sum()
-    sums = np.zeros((n_bands, 3))
-    band, squares, first, second = 0, 0.0, 0.0, 0.0
+@subroutine
+def _describe(power: Floats, row: Row) -> None:
+    n_bands = len(EDGES) - 1
+    counts, sums, logarithms = np.zeros(n_bands), np.zeros(n_bands), np.zeros(n_bands)
+    band, total, squares, first, second = 0, 0.0, 0.0, 0.0, 0.0
     for k in range(len(power)):
         frequency = (k + 1) * STEP
         band += frequency >= EDGES[band + 1]
-        sums[band, 0] += 1
-        sums[band, 1] += power[k]
-        sums[band, 2] += math.log(power[k])
-        squares += power[k] ** 2
+        counts[band] += 1
+        sums[band] += power[k]
+        logarithms[band] += math.log(power[k])
+        total, squares = total + power[k], squares + power[k] ** 2
         first += power[k] ** 2 * math.log(frequency)
         second += power[k] ** 2 * math.log(frequency) ** 2
-    for band in range(n_bands):
-        count, inside, logarithms = sums[band, 0], sums[band, 1], sums[band, 2]
-        out[band], out[n_bands + band] = (
-            inside / total,
-            math.exp(logarithms / count) * count / inside,
-        )
-    out[-3] = math.exp(first / squares)
-    out[-2] = math.sqrt(max(second / squares - (first / squares) ** 2, 0.0))
-    out[-1] = total * total / squares
+    for band, count in enumerate(counts):
+        row.power_share[band] = sums[band] / total
+        row.power_flatness[band] = math.exp(logarithms[band] / count) * count / sums[band]
+    row.power_centre = math.exp(first / squares)
+    row.power_width = math.sqrt(max(second / squares - (first / squares) ** 2, 0.0))
+    row.power_peaks = total * total / squares

@@ -7,9 +7,10 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
-from starsieve.compiled import inlined, kernel, vector_kernel
-from starsieve.features.feature import Feature, names_of
+from starsieve.arrays import Array, Floats, Integers, Row
+from starsieve.compiled import kernel, subroutine, vector_subroutine
+from starsieve.features.feature import Feature
+from starsieve.numerics import ratio
 
 ROBUST_FEATURES = (
     Feature("median", "mag", "Q(1/2)"),
@@ -35,7 +36,6 @@ DISTRIBUTION_FEATURES = (
     Feature("scatter_over_error", "", "sqrt(Σ (r/e)² / (n − 1))"),
     Feature("excess_scatter", "mag", "sqrt(`weighted_scatter`² − (n − 1) / Σ 1/e²), or 0"),
 )
-ROBUST, DISTRIBUTION = names_of(ROBUST_FEATURES), names_of(DISTRIBUTION_FEATURES)
 
 HUBER_K = 1.5
 MAD_TO_SIGMA = 1.4826
@@ -72,12 +72,7 @@ def pad_squares(
         distances[len(m) :] = np.inf
 
 
-@inlined
-def _ratio(top: float, bottom: float) -> float:
-    return top / bottom if bottom > 0 else 0.0
-
-
-@kernel
+@subroutine
 def _quantile(ordered: Floats, share: float) -> float:
     position = share * (len(ordered) - 1)
     below = int(position)
@@ -85,7 +80,7 @@ def _quantile(ordered: Floats, share: float) -> float:
     return ordered[below] + (position - below) * (ordered[above] - ordered[below])
 
 
-@kernel
+@subroutine
 def _mad(ordered: Floats, median: float) -> float:
     """The values nearest the median are a run of the sorted ones, which bisection finds."""
     total = 0.0
@@ -101,7 +96,7 @@ def _mad(ordered: Floats, median: float) -> float:
     return total / 2
 
 
-@vector_kernel
+@vector_subroutine
 def _huber(ordered: Floats) -> float:
     """Huber's location, by Newton's method on its piecewise linear equation."""
     location = _quantile(ordered, 0.5)
@@ -112,14 +107,14 @@ def _huber(ordered: Floats) -> float:
             residual = ordered[i] - location
             pull += min(max(residual, -reach), reach)
             inside += abs(residual) < reach
-        step = _ratio(pull, inside)
+        step = ratio(pull, inside)
         location += step
         if abs(step) <= 1e-10 * reach:
             break
     return location
 
 
-@kernel
+@subroutine
 def _huber_of_padded(row: Floats, widened: Floats) -> float:
     count = 0
     for i in range(len(row)):
@@ -128,27 +123,27 @@ def _huber_of_padded(row: Floats, widened: Floats) -> float:
     return _huber(widened[:count]) if count else 0.0
 
 
-@kernel
+@subroutine
 def _asymmetry(ordered: Floats, low: float, middle: float, high: float) -> float:
     bottom, top = _quantile(ordered, low), _quantile(ordered, high)
-    return _ratio(top + bottom - 2 * _quantile(ordered, middle), top - bottom)
+    return ratio(top + bottom - 2 * _quantile(ordered, middle), top - bottom)
 
 
 @kernel
-def robust(values: Floats, counts: Integers, squares: Floats, out: Floats) -> None:
+def robust(values: Floats, counts: Integers, squares: Floats, stars: Integers, rows: Array) -> None:
     widened = np.empty(values.shape[1])
-    for row in range(len(counts)):
-        ordered = values[row, : counts[row]]
-        out[row, 0] = median = _quantile(ordered, 0.5)
-        out[row, 1] = _mad(ordered, median)
-        out[row, 2] = _asymmetry(ordered, 1 / 8, 1 / 2, 7 / 8)
-        out[row, 3] = -_asymmetry(ordered, 1 / 16, 1 / 4, 7 / 16)
-        out[row, 4] = _asymmetry(ordered, 9 / 16, 3 / 4, 15 / 16)
-        jumps = _huber_of_padded(squares[row, 0], widened)
-        out[row, 5] = _ratio(jumps, 2 * _huber_of_padded(squares[row, 1], widened))
+    for at, star in enumerate(stars):
+        ordered, row = values[at, : counts[at]], rows[star]
+        row.median = _quantile(ordered, 0.5)
+        row.mad = _mad(ordered, row.median)
+        row.octile_skewness = _asymmetry(ordered, 1 / 8, 1 / 2, 7 / 8)
+        row.left_octile_weight = -_asymmetry(ordered, 1 / 16, 1 / 4, 7 / 16)
+        row.right_octile_weight = _asymmetry(ordered, 9 / 16, 3 / 4, 15 / 16)
+        jumps = _huber_of_padded(squares[at, 0], widened)
+        row.modified_abbe = ratio(jumps, 2 * _huber_of_padded(squares[at, 1], widened))
 
 
-@kernel
+@subroutine
 def _best_split(ordered: Floats, low: float, high: float, mean: float) -> tuple[float, float]:
     """Otsu's split of the clipped values: the variance it explains, and the share below it."""
     n = len(ordered)
@@ -162,7 +157,7 @@ def _best_split(ordered: Floats, low: float, high: float, mean: float) -> tuple[
     return best, best_size / n
 
 
-@vector_kernel
+@vector_subroutine
 def _moments(m: Floats, weight: Floats, low: float, high: float) -> tuple[float, ...]:
     """Weighted mean, variance, skewness and excess kurtosis of the clipped magnitudes."""
     total = first = second = third = fourth = 0.0
@@ -177,13 +172,13 @@ def _moments(m: Floats, weight: Floats, low: float, high: float) -> tuple[float,
         third += square * residual
         fourth += square * residual * residual
     variance = second / total
-    skewness = _ratio(third / total, variance * math.sqrt(variance))
-    return mean, variance, skewness, _ratio(fourth / total, variance * variance) - 3
+    skewness = ratio(third / total, variance * math.sqrt(variance))
+    return mean, variance, skewness, ratio(fourth / total, variance * variance) - 3
 
 
-@vector_kernel
+@vector_subroutine
 def _against_errors(
-    m: Floats, error: Floats, low: float, high: float, weight: Floats, out: Floats
+    m: Floats, error: Floats, low: float, high: float, weight: Floats, row: Row
 ) -> None:
     """The five statistics that use the errors. Without errors, all points weigh the same."""
     n, has_errors = len(m), error[0] > 0
@@ -195,33 +190,32 @@ def _against_errors(
     for i in range(n):
         root_weight = weight[i] * error[i] if has_errors else 1.0
         absolute += abs(min(max(m[i], low), high) - mean) * root_weight
-    out[0] = math.sqrt(variance)
-    out[1] = skewness
-    out[2] = _ratio(absolute, math.sqrt(n * variance * total))
-    out[3] = math.sqrt(variance * total / (n - 1)) if has_errors else np.nan
-    out[4] = math.sqrt(max(variance - (n - 1) / total, 0.0)) if has_errors else np.nan
+    row.weighted_scatter = math.sqrt(variance)
+    row.weighted_skewness = skewness
+    row.stetson_k = ratio(absolute, math.sqrt(n * variance * total))
+    row.scatter_over_error = math.sqrt(variance * total / (n - 1)) if has_errors else np.nan
+    row.excess_scatter = math.sqrt(max(variance - (n - 1) / total, 0.0)) if has_errors else np.nan
 
 
 @kernel
 def distribution(
-    values: Floats, value: Floats, error: Floats, offsets: Integers, stars: Integers, out: Floats
+    values: Floats, value: Floats, error: Floats, offsets: Integers, stars: Integers, rows: Array
 ) -> None:
     ones, weight = np.ones(values.shape[1]), np.empty(values.shape[1])
-    for row, star in enumerate(stars):
+    for at, star in enumerate(stars):
         points = slice(offsets[star], offsets[star + 1])
-        ordered = values[row, : offsets[star + 1] - offsets[star]]
+        ordered, row = values[at, : offsets[star + 1] - offsets[star]], rows[star]
         median = _quantile(ordered, 0.5)
         scatter = (_quantile(ordered, 0.9) - _quantile(ordered, 0.1)) * DECILES_TO_SIGMA
         if scatter == 0:
             scatter = (ordered[-1] - ordered[0]) / CLIP
-        out[row, 0] = scatter
-        out[row, 1] = _quantile(ordered, 0.95) - _quantile(ordered, 0.05)
+        row.scatter = scatter
+        row.range_90 = _quantile(ordered, 0.95) - _quantile(ordered, 0.05)
         for i, percent in enumerate(PERCENTS):
-            out[row, 2 + i] = _ratio(_quantile(ordered, percent / 100) - median, scatter)
-        rest = out[row, 2 + len(PERCENTS) :]
+            row.quantile[i] = ratio(_quantile(ordered, percent / 100) - median, scatter)
         low, high = median - CLIP * scatter, median + CLIP * scatter
-        mean, variance, rest[3], rest[4] = _moments(ordered, ones, low, high)
-        between, rest[1] = _best_split(ordered, low, high, mean)
-        rest[0] = _ratio(between, variance)
-        rest[2] = math.sqrt(variance)
-        _against_errors(value[points], error[points], low, high, weight, rest[5:])
+        mean, variance, row.skewness, row.kurtosis = _moments(ordered, ones, low, high)
+        between, row.bright_fraction = _best_split(ordered, low, high, mean)
+        row.bimodality = ratio(between, variance)
+        row.standard_deviation = math.sqrt(variance)
+        _against_errors(value[points], error[points], low, high, weight, row)

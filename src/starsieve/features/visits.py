@@ -7,9 +7,11 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
-from starsieve.compiled import inlined, kernel, vector_kernel
-from starsieve.features.feature import Feature
+from starsieve.arrays import Array, Floats, Integers, Row
+from starsieve.compiled import kernel, subroutine, vector_subroutine
+from starsieve.curves import LightCurves
+from starsieve.features.feature import Feature, filled, record_of
+from starsieve.numerics import ratio
 
 FEATURES = (
     Feature("pooled_points", "", "the number of points"),
@@ -39,38 +41,38 @@ FEATURES = (
 CLOSE, NIGHT, SEASON_GAP, SEASON = 1 / 24, 0.4, 45.0, 300.0  # days
 CLIP, MOST_CHI = 3.0, 10.0
 MAD_TO_SIGMA = 1.4826
+ROW = record_of(FEATURES)
+
+
+def compute(curves: LightCurves, scales: Floats) -> Floats:
+    """`scales` holds each star's median, MAD and scatter."""
+    return filled(
+        ROW, len(curves), fill, curves.time, curves.value, curves.error, curves.offsets, scales
+    )
 
 
 @kernel
-def compute(
-    time: Floats, value: Floats, error: Floats, offsets: Integers, scales: Floats
-) -> Floats:
-    """`scales` holds each star's median, MAD and scatter, or NaN to leave the star out."""
-    out = np.full((len(scales), 22), np.nan)
-    work = np.empty((4, len(time) and np.diff(offsets).max()))
-    for star in range(len(scales)):
+def fill(
+    time: Floats, value: Floats, error: Floats, offsets: Integers, scales: Floats, rows: Array
+) -> None:
+    for star, row in enumerate(rows):
         median, mad, scatter = scales[star, 0], scales[star, 1], scales[star, 2]
         if not scatter > 0:
             continue
         own = slice(offsets[star], offsets[star + 1])
-        t, m, z = time[own], value[own], work[0, : own.stop - own.start]
+        t, m, work = time[own], value[own], np.empty((4, own.stop - own.start))
+        z, starts, means, left = work[0], work[1], work[2], work[3]
         deviation = max(MAD_TO_SIGMA * mad, scatter / 4)
         for i in range(len(m)):
             z[i] = min(max((m[i] - median) / scatter, -CLIP), CLIP)
-        _points(t, m, error[own], z, median, deviation, out[star])
-        n_nights = _nights(t, m, z, median, deviation, work[1], work[2], out[star, 12:])
-        _seasons(work[1, :n_nights], work[2, :n_nights], work[3], out[star, 18:])
-    return out
+        _points(t, m, error[own], z, median, deviation, row)
+        n_nights = _nights(t, m, z, median, deviation, starts, means, row)
+        _seasons(starts[:n_nights], means[:n_nights], left, row)
 
 
-@inlined
-def _ratio(top: float, bottom: float) -> float:
-    return top / bottom if bottom > 0 else 0.0
-
-
-@vector_kernel
+@vector_subroutine
 def _points(
-    t: Floats, m: Floats, e: Floats, z: Floats, median: float, deviation: float, out: Floats
+    t: Floats, m: Floats, e: Floats, z: Floats, median: float, deviation: float, row: Row
 ) -> None:
     n = len(m)
     inverse = chi = faint = bright = 0.0
@@ -91,15 +93,24 @@ def _points(
         steps += close * min(2 * abs(m[i + 1] - m[i]) / (e[i] + e[i + 1]), MOST_CHI)
         both_faint += min(m[i], m[i + 1]) > median + 2 * deviation
         both_bright += max(m[i], m[i + 1]) < median - 2 * deviation
-    out[0], out[1] = n, t[-1] - t[0]
+    row.pooled_points, row.pooled_span = n, t[-1] - t[0]
     if e[0] > 0:
-        out[2], out[3], out[7] = n / inverse, chi / n, steps / pairs
-    out[4], out[5] = pairs / (n - 1), 2 * products / (squares + 2)
-    out[6] = _ratio(products, math.sqrt(fourths))
-    out[8], out[9], out[10], out[11] = faint / n, bright / n, both_faint, both_bright
+        row.typical_error, row.mean_chi, row.close_step_over_error = (
+            n / inverse,
+            chi / n,
+            steps / pairs,
+        )
+    row.close_share, row.close_correlation = pairs / (n - 1), 2 * products / (squares + 2)
+    row.close_significance = ratio(products, math.sqrt(fourths))
+    row.faint_outliers, row.bright_outliers, row.faint_pairs, row.bright_pairs = (
+        faint / n,
+        bright / n,
+        both_faint,
+        both_bright,
+    )
 
 
-@kernel
+@subroutine
 def _nights(
     t: Floats,
     m: Floats,
@@ -108,7 +119,7 @@ def _nights(
     deviation: float,
     starts: Floats,
     means: Floats,
-    out: Floats,
+    row: Row,
 ) -> int:
     """Fill `starts` and `means` with each night's first time and mean z, and count the nights."""
     count = faint = bright = first = 0
@@ -129,13 +140,17 @@ def _nights(
         next_worst = max(next_worst, min(worst, level * level))
         worst = max(worst, level * level)
         count, first, level, total = count + 1, i + 1, 0.0, 0.0
-    out[0], out[1], out[2] = count, faint, bright
-    out[3], out[4], out[5] = sizes / count, excess / count, _ratio(worst + next_worst, squares)
+    row.nights, row.faint_nights, row.bright_nights = count, faint, bright
+    row.night_scatter, row.night_excess, row.worst_nights = (
+        sizes / count,
+        excess / count,
+        ratio(worst + next_worst, squares),
+    )
     return count
 
 
-@kernel
-def _seasons(starts: Floats, means: Floats, left: Floats, out: Floats) -> None:
+@subroutine
+def _seasons(starts: Floats, means: Floats, left: Floats, row: Row) -> None:
     n, first, total = len(means), 0, 0.0
     for i in range(n):
         total += means[i]
@@ -144,12 +159,15 @@ def _seasons(starts: Floats, means: Floats, left: Floats, out: Floats) -> None:
             for j in range(first, i + 1):
                 left[j] = means[j] - level
             first, total = i + 1, 0.0
-    out[0], variance = _serial(means)
-    out[3], remaining = _serial(left[:n])
-    out[1], out[2] = out[0] * math.sqrt(n), _ratio(variance - remaining, variance)
+    row.night_correlation, variance = _serial(means)
+    row.season_correlation, remaining = _serial(left[:n])
+    row.night_significance, row.season_share = (
+        row.night_correlation * math.sqrt(n),
+        ratio(variance - remaining, variance),
+    )
 
 
-@vector_kernel
+@vector_subroutine
 def _serial(x: Floats) -> tuple[float, float]:
     """The correlation of successive values, and their sum of squares, both about their mean."""
     mean = products = squares = 0.0
@@ -160,4 +178,4 @@ def _serial(x: Floats) -> tuple[float, float]:
         squares += (x[i] - mean) ** 2
     for i in range(len(x) - 1):
         products += (x[i] - mean) * (x[i + 1] - mean)
-    return _ratio(products, squares - 1e-20), squares if squares > 1e-20 else 0.0
+    return ratio(products, squares - 1e-20), squares if squares > 1e-20 else 0.0

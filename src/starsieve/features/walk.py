@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
-from starsieve.compiled import kernel
-from starsieve.features.feature import Feature
+from starsieve.arrays import Array, Floats, Integers, Row
+from starsieve.compiled import kernel, subroutine
+from starsieve.curves import LightCurves
+from starsieve.features.feature import Feature, filled, record_of
 
 FEATURES = (
     Feature("walk_timescale", "d", "the damping time: its geometric mean, weighted by likelihood"),
@@ -24,31 +25,36 @@ FEATURES = (
 TIMESCALES = 0.03 * 4.0 ** np.arange(9)  # days
 RATIOS = np.array([0.3, 2.0, 15.0, 120.0, 2000.0])
 CLIP = 6.0  # in scatters
+ROW = record_of(FEATURES)
+
+
+def compute(curves: LightCurves, scales: Floats) -> Floats:
+    """`scales` holds each star's median and scatter."""
+    return filled(
+        ROW, len(curves), fill, curves.time, curves.value, curves.error, curves.offsets, scales
+    )
 
 
 @kernel
-def compute(
-    time: Floats, value: Floats, error: Floats, offsets: Integers, scales: Floats
-) -> Floats:
-    """`scales` holds each star's median and scatter, or NaN to leave the star out."""
-    out = np.full((len(scales), 6), np.nan)
-    for star in range(len(scales)):
+def fill(
+    time: Floats, value: Floats, error: Floats, offsets: Integers, scales: Floats, rows: Array
+) -> None:
+    for star in range(len(rows)):
         if scales[star, 1] > 0:
             own = slice(offsets[star], offsets[star + 1])
             t, m, e, n = time[own], value[own], error[own], own.stop - own.start
-            z, noise = np.empty(n), np.empty(n)
+            z, noise, mean, typical = np.empty(n), np.empty(n), 0.0, 0.0
             for i in range(n):
                 z[i] = min(max((m[i] - scales[star, 0]) / scales[star, 1], -CLIP), CLIP)
                 noise[i] = e[i] ** 2 if e[0] > 0 else 1.0
-            mean, typical = z.sum() / n, noise.sum() / n
+                mean, typical = mean + z[i] / n, typical + noise[i] / n
             for i in range(n):
                 z[i], noise[i] = z[i] - mean, 0.2 + 0.8 * noise[i] / typical
-            _fit(t, z, noise, out[star])
-    return out
+            _fit(t, z, noise, rows[star])
 
 
-@kernel
-def _fit(t: Floats, z: Floats, noise: Floats, out: Floats) -> None:
+@subroutine
+def _fit(t: Floats, z: Floats, noise: Floats, found: Row) -> None:
     n = len(t)
     kept, innovations = np.zeros((len(TIMESCALES), n)), np.empty(n)
     likelihood = np.empty((len(TIMESCALES), len(RATIOS)))
@@ -68,8 +74,11 @@ def _fit(t: Floats, z: Floats, noise: Floats, out: Floats) -> None:
             total += weight
             log_timescale += weight * math.log(timescale)
             log_ratio += weight * math.log(ratio)
-    out[0], out[1] = math.exp(log_timescale / total), math.exp(log_ratio / total)
-    out[2] = (best - _filter(z, noise, kept[0], 0.0, innovations)) / n
+    found.walk_timescale, found.walk_over_noise = (
+        math.exp(log_timescale / total),
+        math.exp(log_ratio / total),
+    )
+    found.walk_gain = (best - _filter(z, noise, kept[0], 0.0, innovations)) / n
 
     _filter(z, noise, kept[best_row], RATIOS[best_column], innovations)
     second = third = fourth = products = 0.0
@@ -78,10 +87,14 @@ def _fit(t: Floats, z: Floats, noise: Floats, out: Floats) -> None:
         third += innovations[i] ** 3 / n
         fourth += innovations[i] ** 4 / n
         products += innovations[i] * innovations[i - 1] / n if i else 0.0
-    out[3], out[4], out[5] = products / second, third / second**1.5, fourth / second**2
+    found.walk_smoothness, found.walk_skewness, found.walk_kurtosis = (
+        products / second,
+        third / second**1.5,
+        fourth / second**2,
+    )
 
 
-@kernel
+@subroutine
 def _filter(z: Floats, noise: Floats, kept: Floats, ratio: float, innovations: Floats) -> float:
     """The log likelihood at the best overall scale. Fills the standardised `innovations`."""
     level = doubt = squares = log_volume = 0.0

@@ -1,10 +1,12 @@
-"""The period search."""
+"""The period search. `search.py` shows its steps, and each has a folder."""
 
-from starsieve.period.results import Periods
+from starsieve.period.fits.folded_curve import FoldedCurve, fit_fold
+from starsieve.period.fourier import fit_fourier
+from starsieve.period.periodograms import all_band_periodogram, periodogram
 from starsieve.period.screening import Screen, screen
 from starsieve.period.search import find_periods
 from starsieve.period.settings import SearchSettings
-from starsieve.period.star import FoldedCurve, all_band_periodogram, fit_fold, periodogram
+from starsieve.period.solution import Periods
 
 __all__ = [
     "FoldedCurve",
@@ -14,6 +16,7 @@ __all__ = [
     "all_band_periodogram",
     "find_periods",
     "fit_fold",
+    "fit_fourier",
     "periodogram",
     "screen",
 ]

@@ -4,20 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Array, Floats, Integers, record
 from starsieve.compiled import kernel
 from starsieve.curves import LightCurves
 from starsieve.parallel import thread_map
-from starsieve.period.candidates import blocks_of, points_of, pool_stars, ranges_of
-from starsieve.period.harmonics import scan
-from starsieve.period.peaks import climb, weighted
-from starsieve.period.series import Pooled, series_of
+from starsieve.period.candidates.peaks import climb
+from starsieve.period.candidates.ranges import set_ranges
+from starsieve.period.candidates.spectrum import highest_peaks
+from starsieve.period.fits.harmonics import log_false_alarm, scan
+from starsieve.period.series.pooling import (
+    Block,
+    observations_of,
+    pool_bands,
+    series_of,
+    split_work,
+    weighted,
+)
 from starsieve.period.settings import SearchSettings
-from starsieve.period.significance import log_false_alarm
-from starsieve.period.spectrum import highest_peaks
 
 OVERSAMPLING = 1.5  # a peak loses 10% of its height on average, and at most 32%
 N_PEAKS = 6
+PEAK = record("frequency power log_false_alarm")
 
 
 class Screen(NamedTuple):
@@ -63,34 +70,42 @@ def screen(
     [1.7] [ True]
     """
     chosen = settings or SearchSettings()
-    points, usable = points_of(curves, chosen.all_bands)
-    table = np.full((2, len(curves)), np.nan)
+    points, usable = observations_of(curves, chosen.all_bands)
+    found = Screen(*np.full((2, len(curves)), np.nan))
 
     def fill(stars: Integers) -> None:
-        pooled = pool_stars(points, stars)
-        table[:, stars] = _screen(pooled, ranges_of(pooled, chosen)[0])
+        block = pool_bands(points, stars)
+        set_ranges(block, chosen)
+        peaks = highest_peak(block, block.stars["lowest"], block.stars["highest"])
+        found.log_false_alarm[stars] = peaks["log_false_alarm"]
+        found.frequency[stars] = peaks["frequency"]
 
-    thread_map(fill, blocks_of(points, np.flatnonzero(usable), 4), n_jobs)
-    return Screen(*table)
+    thread_map(fill, split_work(points, usable, 4), n_jobs)
+    return found
+
+
+def highest_peak(block: Block, lowest: Floats, highest: Floats) -> Array:
+    """Each star's PEAK between two frequencies; NaN where there are none between them."""
+    peaks = np.full(len(lowest), np.nan, PEAK)
+    if (lowest < highest).any():
+        fill_peaks(block, np.array([lowest, highest]), peaks)
+    return peaks
 
 
 @kernel
-def _screen(pooled: Pooled, ranges: Floats) -> Floats:
-    table = np.empty((2, len(ranges)))
-    table.fill(np.nan)
-    for star in range(len(ranges)):
-        lowest, highest = ranges[star, 0], ranges[star, 1]
+def fill_peaks(block: Block, limits: Floats, rows: Array) -> None:
+    for at, row in enumerate(rows):
+        lowest, highest = limits[0, at], limits[1, at]
         if not lowest < highest:
             continue
-        series = series_of(pooled, star)
+        series = series_of(block, at)
         step = 1 / (OVERSAMPLING * series.span)
         peaks = highest_peaks(
             series.time, weighted(series), lowest, highest, step, np.int64(N_PEAKS)
         )
         climb(series, peaks, step / 5, np.zeros(1))
-        best = 0.0
+        row.power = 0.0
         for i, power in enumerate(scan(series, peaks, np.zeros(1))[0]):
-            if power > best:
-                best, table[1, star] = power, peaks[i]
-        table[0, star] = log_false_alarm(series, best, highest)
-    return table
+            if power > row.power:
+                row.power, row.frequency = power, peaks[i]
+        row.log_false_alarm = log_false_alarm(series, row.power, highest)

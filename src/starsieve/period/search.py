@@ -1,31 +1,29 @@
-"""The period search over a batch: propose candidates, choose among them, and fit the winner."""
+"""The period search over a batch. `_solve` shows its steps."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.parallel import thread_map
-from starsieve.period.candidates import blocks_of, points_of, pool_stars, propose
+from starsieve.period.artefacts import better_mirrors, suspect
+from starsieve.period.candidates import propose
+from starsieve.period.candidates.ranges import TOO_FEW_TIMES, set_ranges
 from starsieve.period.choice import choose
-from starsieve.period.ranges import (
-    NO_FULL_CYCLE,
-    OBSTACLES,
-    ONE_ECLIPSE,
-    TOO_FEW_TIMES,
-    aliases_beyond,
-)
-from starsieve.period.residuals import further_signals
-from starsieve.period.results import Periods
-from starsieve.period.series import Pooled
+from starsieve.period.fits.winner import fit_winners
+from starsieve.period.further import SIGNAL, find_further
+from starsieve.period.series.dips import remove_trends
+from starsieve.period.series.pooling import Block, observations_of, pool_bands, split_work
 from starsieve.period.settings import SearchSettings
-from starsieve.period.solutions import solve
+from starsieve.period.solution import NO_FULL_CYCLE, ONE_ECLIPSE, Periods
 
 MOST_SIGNALS = 100
 FULL_CYCLE = 0.95  # of the span
 ERROR_MARGIN = 1.15  # in simulation, the fit's own error held the truth 64% of the time, not 68%
+_AS_FITTED = ("cycles", "power", "log_false_alarm", "epoch", "amplitude", "box_significance")
 
 
 def find_periods(
@@ -72,14 +70,64 @@ def find_periods(
     chosen = replace(chosen, min_period=shortest, max_period=longest)
     check_frequencies(frequencies)
     given = _given_periods(known, len(curves))
-    points, usable = points_of(curves, chosen.all_bands)
-    result = Periods.empty(list(curves.ids), list(curves.status), frequencies)
+    points, usable = observations_of(curves, chosen.all_bands)
+    found = Periods.empty(list(curves.ids), list(curves.status), frequencies)
 
     def search(stars: Integers) -> None:
-        _search(pool_stars(points, stars), given[stars], chosen, result, stars)
+        found.put(stars, **_solve(pool_bands(points, stars), given[stars], chosen, frequencies))
 
-    thread_map(search, blocks_of(points, np.flatnonzero(usable)), n_jobs)
-    return result
+    thread_map(search, split_work(points, usable), n_jobs)
+    return found if chosen.keep_trends else found.without_trends()
+
+
+def _solve(block: Block, given: Floats, settings: SearchSettings, signals: int) -> dict[str, Any]:
+    """The columns of `Periods` for a block of stars, whose bands are pooled."""
+    searched = np.isnan(given)
+    status = set_ranges(block, settings)
+    remove_trends(block)
+    candidates = propose(block, searched, settings)
+    choice = choose(block, candidates, settings.choice)
+    frequency = np.where(searched | (status == TOO_FEW_TIMES), choice.frequencies[:, 0], 1 / given)
+    winners = fit_winners(block, frequency, searched)
+
+    # A mirror image wins if it fits clearly better, and the least period that was set allows it.
+    cycle = np.where(searched, winners.numbers["frequency"] * winners.numbers["cycles"], np.nan)
+    mirrors = better_mirrors(block, cycle)
+    if settings.min_period and (wins := mirrors * settings.min_period < 1).any():
+        frequency[wins], mirrors[wins] = mirrors[wins], np.nan
+        block.stars["highest"][wins] = 1 / settings.min_period
+        winners = fit_winners(block, frequency, searched)
+
+    fitted = winners.numbers
+    period = np.where(searched | np.isnan(frequency), 1 / fitted["frequency"], given)
+    cautions, shorter = suspect(block, fitted, searched, mirrors, settings)
+    is_long = searched & (period > FULL_CYCLE * block.stars["span"])
+    cautions[NO_FULL_CYCLE] = is_long & (settings.max_period is None)
+    cautions[ONE_ECLIPSE] = (fitted["lone_eclipse"] > 0) & (choice.probabilities[:, 0] < 0.5)
+    further = np.full((len(given), signals - 1), np.nan, SIGNAL)
+    if signals > 1:
+        find_further(block, fitted["frequency"].copy(), winners.residuals, further)
+    return {
+        "status": np.where(
+            frequency > 0, OK, np.where(status == OK, TOO_FEW_TIMES, status)
+        ).tolist(),
+        "period": period,
+        "period_error": ERROR_MARGIN * fitted["frequency_error"] * period**2,
+        "false_alarm": 10 ** fitted["log_false_alarm"],
+        **{name: fitted[name] for name in _AS_FITTED},
+        "confidence": choice.probabilities[:, 0],
+        "rivals": 1 / choice.frequencies[:, 1:],
+        "rival_probabilities": choice.probabilities[:, 1:],
+        "shorter_alias": 1 / shorter,
+        "cautions": _phrases(cautions),
+        **{f"further_{name}s": further[name] for name in SIGNAL.names or ()},
+    }
+
+
+def _phrases(cautions: dict[str, Mask]) -> list[str]:
+    """Each star's cautions in one text."""
+    phrases, applies = np.array(list(cautions)), np.column_stack(list(cautions.values()))
+    return ["; ".join(phrases[own]) if own.any() else "" for own in applies]
 
 
 def check_frequencies(frequencies: int) -> None:
@@ -96,53 +144,3 @@ def _given_periods(known: Floats | None, stars: int) -> Floats:
             f"`known=` has {given.size} periods for {stars} stars. Give one a star, NaN for none."
         )
     return np.where((given > 0) & (given < np.inf), given, np.nan)
-
-
-def _search(
-    pooled: Pooled, given: Floats, settings: SearchSettings, result: Periods, stars: Integers
-) -> None:
-    """Search one block, and write it to the rows `stars` of the result."""
-    searched = np.isnan(given)
-    found = propose(pooled, settings, searched)
-    choice = choose(found)
-    too_few = OBSTACLES.index(TOO_FEW_TIMES)
-    frequency = np.where(
-        searched | (found.obstacles == too_few), choice.frequencies[:, 0], 1 / given
-    )
-    solved = solve(found, frequency, searched)
-    period = np.where(searched, 1 / solved.frequency, given)
-
-    obstacles = np.where(np.isnan(frequency), np.maximum(found.obstacles, too_few), 0)
-    if not settings.keep_trends:
-        if settings.max_period is None:
-            obstacles[searched & (period > FULL_CYCLE * found.spans)] = OBSTACLES.index(
-                NO_FULL_CYCLE
-            )
-        doubtful = choice.probabilities[:, 0] < 0.5
-        obstacles[solved.lone_eclipse & doubtful] = OBSTACLES.index(ONE_ECLIPSE)
-    for star, obstacle in zip(stars.tolist(), obstacles.tolist(), strict=True):
-        result.status[star] = OBSTACLES[obstacle] or OK
-
-    aliases = aliases_beyond(pooled, found.ranges, np.where(searched, solved.cycles / period, 0))
-    columns = {
-        "period": period,
-        "period_error": ERROR_MARGIN * solved.frequency_error * period**2,
-        "cycles": solved.cycles,
-        "power": solved.power,
-        "false_alarm": 10**solved.log_false_alarm,
-        "log_false_alarm": solved.log_false_alarm,
-        "epoch": solved.epoch,
-        "amplitude": solved.amplitude,
-        "box_significance": solved.box_significance,
-        "confidence": choice.probabilities[:, 0],
-        "rivals": 1 / choice.frequencies[:, 1:],
-        "rival_probabilities": choice.probabilities[:, 1:],
-        "shorter_alias": 1 / np.where(aliases > 0, aliases, np.nan),
-    }
-    if further := result.further_periods.shape[1]:
-        signals = further_signals(pooled, found.ranges, solved.frequency, solved.residuals, further)
-        names = "further_periods", "further_amplitudes", "further_log_false_alarms"
-        columns.update(zip(names, signals, strict=True))
-    answered = obstacles == 0
-    for name, column in columns.items():
-        getattr(result, name)[stars[answered]] = column[answered]

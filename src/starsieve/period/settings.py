@@ -1,11 +1,13 @@
 """What decides the answers of the period search."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from starsieve.errors import StarsieveError
-from starsieve.period.sampling import USUAL_HIGHEST
+from starsieve.period.choice.measures import N_INPUTS
+from starsieve.period.series.times import USUAL_HIGHEST
+from starsieve.predictors.network import Perceptrons
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class SearchSettings:
         Whether to search all bands, with an offset for each camera, or the main band as it is.
     keep_trends : bool
         Whether a trend or a lone eclipse keeps its best period. If not, it gets a status.
+    choice : Perceptrons, optional
+        The networks that choose among a star's candidates. By default those that ship.
 
     Examples
     --------
@@ -33,6 +37,7 @@ class SearchSettings:
     max_period: float | None = None
     all_bands: bool = True
     keep_trends: bool = False
+    choice: Perceptrons | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not 0 < self.shortest < self.longest:
@@ -40,6 +45,8 @@ class SearchSettings:
                 f"The least period ({self.shortest:g} d) must be above zero and below the greatest "
                 f"({self.longest:g} d). Check `min_period=` and `max_period=`."
             )
+        if self.choice is not None:
+            self.choice.check(N_INPUTS, 3)
 
     @classmethod
     def released(cls) -> Self:

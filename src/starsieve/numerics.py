@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from starsieve.arrays import Floats, Index, Integers
-from starsieve.compiled import kernel, subroutine, vector_kernel
+from starsieve.compiled import subroutine, vector_subroutine
 
 
-@vector_kernel
+@vector_subroutine
 def unit_circle(turns: float) -> tuple[float, float]:
     """Cosine and sine to 1e-11 by series for a quarter of the angle; unlike libm's, it is SIMD."""
     x = (turns - np.rint(turns)) * (math.pi / 2)
@@ -19,13 +19,13 @@ def unit_circle(turns: float) -> tuple[float, float]:
     return c * c - s * s, 2 * c * s
 
 
-@vector_kernel
+@vector_subroutine
 def fill_phasors(time: Floats, frequency: float, cosine: Floats, sine: Floats) -> None:
     for i in range(len(time)):
         cosine[i], sine[i] = unit_circle(frequency * time[i])
 
 
-@vector_kernel
+@vector_subroutine
 def dot(left: Floats, right: Floats) -> float:
     total = 0.0
     for i in range(len(left)):
@@ -33,7 +33,7 @@ def dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@vector_kernel
+@vector_subroutine
 def moments(weight: Floats, values: Floats) -> tuple[float, float, float, float, float]:
     """Σ weight values**k, for k from 0 to 4."""
     total = first = second = third = fourth = 0.0
@@ -52,7 +52,13 @@ def clip(value: float, least: float, most: float) -> float:
     return min(max(value, least), most)
 
 
-@kernel
+@subroutine
+def ratio(top: float, bottom: float) -> float:
+    """The quotient, or 0 unless `bottom` is positive."""
+    return top / bottom if bottom > 0 else 0.0
+
+
+@subroutine
 def ranked(values: Floats, rank: Index) -> float:
     """The value that sorting would put at `rank`, by Hoare's selection."""
     work = values.copy()
@@ -80,7 +86,13 @@ def middle(values: Floats) -> float:
     return ranked(values, len(values) // 2)
 
 
-@kernel
+@subroutine
+def median(values: Floats) -> float:
+    """The median as NumPy has it."""
+    return (middle(values) + ranked(values, (len(values) - 1) // 2)) / 2
+
+
+@subroutine
 def sorting(values: Floats) -> Integers:
     """The positions of the values in ascending order, ties as they stand, by merging."""
     size = len(values)
@@ -145,3 +157,10 @@ def extremes(values: Floats) -> tuple[int, int]:
         least = i if values[i] < values[least] else least
         most = i if values[i] > values[most] else most
     return least, most
+
+
+@subroutine
+def extent(values: Floats) -> float:
+    """The greatest value less the least."""
+    least, most = extremes(values)
+    return values[most] - values[least]

@@ -1,16 +1,19 @@
-"""What the period search reports."""
+"""What the search leaves for each star: its period, the rivals, the fit and any doubts."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     import polars as pl
 
 N_RIVALS = 3
+NO_FULL_CYCLE = "no full cycle within the span"
+ONE_ECLIPSE = "only one eclipse within the span"
+MOST_IF_CAUTIONED = 0.5  # the choice has not learned of artefacts, so its confidence is cut
 _COLUMNS = ("period", "power", "false_alarm", "epoch", "amplitude")
 _LATER_COLUMNS = ("period_error", "confidence", "box_significance", "shorter_alias")
 _WIDTHS = {"rivals": (N_RIVALS,), "rival_probabilities": (N_RIVALS,)}
@@ -45,6 +48,8 @@ class Periods:
         The next likeliest periods.
     further_periods, further_amplitudes, further_log_false_alarms : ndarray
         Stars by `frequencies - 1`: the signals found after removing those before them.
+    cautions : list of str
+        Why the period may be an artefact: short phrases, parted by semicolons; or "".
 
     Examples
     --------
@@ -70,8 +75,10 @@ class Periods:
     further_periods: Floats = _NOT_GIVEN
     further_amplitudes: Floats = _NOT_GIVEN
     further_log_false_alarms: Floats = _NOT_GIVEN
+    cautions: list[str] = _NOT_GIVEN
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "cautions", self.cautions or [""] * len(self.ids))
         for name in [name for name, value in vars(self).items() if value is None]:
             width = (0,) if name.startswith("further") else _WIDTHS.get(name, ())
             object.__setattr__(self, name, np.full((len(self.ids), *width), np.nan))
@@ -88,6 +95,37 @@ class Periods:
             further_log_false_alarms=alarms,
         )
 
+    def take(self, stars: Mask | Integers) -> Self:
+        """A copy of the results of these stars."""
+        places = np.arange(len(self.ids))[stars]
+        columns: dict[str, Any] = {
+            name: [column[at] for at in places] if isinstance(column, list) else column[places]
+            for name, column in vars(self).items()
+        }
+        return type(self)(**columns)
+
+    def put(self, stars: Integers, **columns: Any) -> None:
+        """Write these columns, which have an entry for each of `stars`."""
+        for name, entries in columns.items():
+            if isinstance(column := getattr(self, name), list):
+                for star, entry in zip(stars.tolist(), entries, strict=True):
+                    column[star] = entry
+            else:
+                column[stars] = entries
+
+    def without_trends(self) -> Self:
+        """A copy where a trend or a lone eclipse has a status, and an artefact less confidence."""
+        found = self.take(np.arange(len(self.ids)))
+        for star, cautions in enumerate(self.cautions):
+            if causes := [cause for cause in (ONE_ECLIPSE, NO_FULL_CYCLE) if cause in cautions]:
+                found.status[star], found.cautions[star] = causes[0], ""
+                for column in vars(found).values():
+                    if not isinstance(column, list):
+                        column[star] = np.nan
+            elif cautions and found.confidence[star] > MOST_IF_CAUTIONED:
+                found.confidence[star] = MOST_IF_CAUTIONED
+        return found
+
     def to_frame(self) -> "pl.DataFrame":
         """The columns that `starsieve periods` writes."""
         import polars as pl
@@ -103,5 +141,6 @@ class Periods:
                 *(pl.Series(name, getattr(self, name), nan_to_null=True) for name in _COLUMNS),
                 pl.Series("status", self.status, pl.String),
                 *(pl.Series(name, column, nan_to_null=True) for name, column in later.items()),
+                pl.Series("cautions", [text or None for text in self.cautions], pl.String),
             ]
         )

@@ -11,13 +11,13 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.compiled import kernel, subroutine
-from starsieve.period.dips import dips_of
-from starsieve.period.eclipses import both_eclipses, locate, narrowest, polish
-from starsieve.period.harmonics import fitness
-from starsieve.period.numerics import best_distinct, is_new, keep_highest
-from starsieve.period.peaks import N_SMOOTH, weighted
-from starsieve.period.series import Pooled, Series
-from starsieve.period.spectrum import OVERSAMPLING, collect_peaks, power_spectrum
+from starsieve.numerics import best_distinct, is_new, keep_highest
+from starsieve.period.candidates.peaks import N_SMOOTH
+from starsieve.period.candidates.spectrum import OVERSAMPLING, collect_peaks, power_spectrum
+from starsieve.period.fits.eclipses import both_eclipses, locate, narrowest, polish
+from starsieve.period.fits.harmonics import fitness
+from starsieve.period.series.dips import dips_of
+from starsieve.period.series.pooling import Block, Series, weighted
 
 N_BOXES = 3
 HIGHEST_HARMONIC = 16.0  # cycles a day; an eclipse of an hour or more has little power beyond
@@ -34,15 +34,13 @@ SAME_BOX = 0.1  # cycles over the span
 
 
 @kernel
-def box_candidates(
-    pooled: Pooled, ranges: Floats, flat: Floats, skewness: Floats, candidates: Floats
-) -> None:
-    """Fill the last N_BOXES candidates of each star that has dips."""
-    for star in range(len(ranges)):
-        lowest, highest = ranges[star, 0], ranges[star, 1]
-        if not (skewness[star] > 0 and lowest < highest):
+def box_candidates(block: Block, limits: Floats, candidates: Floats) -> None:
+    """Fill the last N_BOXES candidates of each star with dips, up to its frequency in `limits`."""
+    for at, star in enumerate(block.stars):
+        lowest, highest = star.lowest, limits[at]
+        if not (star.skewness > 0 and lowest < highest):
             continue
-        dips = dips_of(pooled, flat, star)
+        dips = dips_of(block, at)
         apart = SAME_BOX / dips.span
         trials = _harmonic_sums(dips, lowest, highest)
         scores, best = np.empty(len(trials)), 0.0
@@ -54,7 +52,7 @@ def box_candidates(
             trials[i] = box.frequency
             scores[i] = fitness(dips, box.explained) - math.log(frequency) / 2
         finalists = best_distinct(trials, scores, apart, np.int64(N_FINALISTS))
-        found, slot = candidates[star], N_SMOOTH
+        found, slot = candidates[at], N_SMOOTH
         for frequency in _best_orbits(dips, finalists, lowest):
             if is_new(frequency, found, 0.1 * apart) and lowest <= frequency <= highest:
                 found[slot] = frequency

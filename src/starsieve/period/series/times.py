@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from starsieve.arrays import Floats
-from starsieve.compiled import kernel, subroutine
-from starsieve.period.numerics import middle
+from starsieve.compiled import subroutine
+from starsieve.numerics import middle
 
 MOST_STRAYS = 3  # distinct times at either end
 STRAY_DISTANCE = 3.0  # in spans of the other points
 
+SIDEREAL_DAY = 1.0027379  # cycles a day
 NIGHT_GAP = 0.3  # days
 LEAST_NIGHTS = 10
 CROWDED = 4.0  # times the points of a typical night
@@ -20,6 +21,7 @@ USUAL_HIGHEST = 24.0  # cycles a day
 FASTEST = 720.0
 RESOLUTIONS_PER_POINT = 10.0  # bounds the work that a fast cadence may add
 GRID_TOLERANCE = 0.005  # of a step
+CADENCE_TOLERANCE = 0.02
 
 
 @subroutine
@@ -71,7 +73,7 @@ def gaps_between(time: Floats) -> Floats:
     return gaps[:count]
 
 
-@kernel
+@subroutine
 def grid_step(gaps: Floats) -> float:
     """The step of a grid that all the times lie on, or 0."""
     least = math.inf
@@ -95,10 +97,20 @@ def grid_step(gaps: Floats) -> float:
 
 
 @subroutine
-def default_highest(gaps: Floats, span: float) -> float:
+def cadence(gaps: Floats, usual: float) -> float:
+    """The mean of the gaps that are close to the `usual` one, if most are; else 0."""
+    total = count = 0.0
+    for gap in gaps:
+        if abs(gap - usual) < CADENCE_TOLERANCE * usual:
+            total, count = total + gap, count + 1
+    return total / count if 2 * count > len(gaps) else 0.0
+
+
+@subroutine
+def default_highest(gaps: Floats, usual: float, span: float) -> float:
     """24 cycles a day, or up to the Nyquist frequency of a curve that is sampled densely."""
     affordable = RESOLUTIONS_PER_POINT * len(gaps) / span
-    return max(USUAL_HIGHEST, min(0.5 / middle(gaps), affordable, FASTEST))
+    return max(USUAL_HIGHEST, min(0.5 / usual, affordable, FASTEST))
 
 
 @subroutine

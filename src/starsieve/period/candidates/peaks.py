@@ -10,7 +10,9 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.compiled import kernel, subroutine
-from starsieve.period.harmonics import (
+from starsieve.numerics import best_distinct, clip, extremes, is_new
+from starsieve.period.candidates.spectrum import OVERSAMPLING, highest_peaks
+from starsieve.period.fits.harmonics import (
     SHARP_FALL_OFF,
     SMOOTH_FALL_OFF,
     explained_at,
@@ -18,9 +20,7 @@ from starsieve.period.harmonics import (
     penalties,
     scan,
 )
-from starsieve.period.numerics import best_distinct, clip, extremes, is_new
-from starsieve.period.series import Pooled, Series, series_of
-from starsieve.period.spectrum import OVERSAMPLING, highest_peaks
+from starsieve.period.series.pooling import Block, Series, series_of, weighted
 
 LEAST_PEAKS, MOST_PEAKS = 24, 400
 PEAK_BUDGET = 16000  # peaks times points: a sparse curve has more false peaks, each cheaper to try
@@ -33,13 +33,13 @@ SAME_PEAK = 0.4  # cycles over the span
 
 
 @kernel
-def smooth_candidates(pooled: Pooled, ranges: Floats, candidates: Floats) -> None:
-    """Fill the first N_SMOOTH candidates of each star whose range of frequencies is not empty."""
-    for star in range(len(ranges)):
-        lowest, highest = ranges[star, 0], ranges[star, 1]
+def smooth_candidates(block: Block, limits: Floats, candidates: Floats) -> None:
+    """Fill each star's first N_SMOOTH candidates, up to its frequency in `limits`; 0 skips it."""
+    for at, star in enumerate(block.stars):
+        lowest, highest = star.lowest, limits[at]
         if not lowest < highest:
             continue
-        series, found = series_of(pooled, star), candidates[star]
+        series, found = series_of(block, at), candidates[at]
         step, apart = 1 / (OVERSAMPLING * series.span), SAME_PEAK / series.span
         count = min(max(PEAK_BUDGET // len(series.time), LEAST_PEAKS), MOST_PEAKS)
         peaks = highest_peaks(series.time, weighted(series), lowest, highest, step, count)
@@ -71,14 +71,6 @@ def smooth_candidates(pooled: Pooled, ranges: Floats, candidates: Floats) -> Non
         needed = max(LEAST_TREND, fitness(series, 1 - noise) / 4)
         if lowest * series.span < 1.01 and fitness(series, explained_at(series, trend)) > needed:
             found[N_SMOOTH - 1] = trend
-
-
-@subroutine
-def weighted(series: Series) -> Floats:
-    signal = np.empty(len(series.y))
-    for i in range(len(signal)):
-        signal[i] = series.weight[i] * series.y[i]
-    return signal
 
 
 @subroutine

@@ -7,9 +7,9 @@ import numpy as np
 
 from starsieve.arrays import Floats, Index
 from starsieve.compiled import subroutine
-from starsieve.period.harmonics import Fit, explained_at, fit, penalties, synthesise
-from starsieve.period.numerics import extremes, moments
-from starsieve.period.series import Series
+from starsieve.numerics import extremes
+from starsieve.period.fits.harmonics import Fit, explained_at, fit, penalties, synthesise
+from starsieve.period.series.pooling import Series, variance
 
 N_HARMONICS = 6
 FALL_OFF = 2.0
@@ -31,20 +31,16 @@ class Shape(NamedTuple):
 
 
 @subroutine
-def shape_of(series: Series, frequency: float) -> Shape:
-    noise = 1 - explained_at(series, frequency)
-    ridge, both = (
-        penalties(series, np.int64(N_HARMONICS), noise, FALL_OFF),
-        np.empty(2 * N_HARMONICS),
-    )
+def shape_of(series: Series, frequency: float, power: float) -> Shape:
+    """Both fits at a frequency whose sinusoid explains `power`."""
+    ridge = penalties(series, np.int64(N_HARMONICS), 1 - power, FALL_OFF)
+    both = np.empty(2 * N_HARMONICS)
     for k in range(N_HARMONICS):  # the half orders repeat only after two cycles
         both[2 * k] = HALF_ORDER_PENALTY * ridge[0] * max(k + 0.5, 1.0) ** FALL_OFF
         both[2 * k + 1] = ridge[k]
     single, double = fit(series, frequency, ridge), fit(series, frequency / 2, both)
-    unexplained = max(moments(series.weight, single.residuals)[2], 1e-12)
-    return Shape(
-        single, double, unexplained, max(moments(series.weight, double.residuals)[2], 1e-12)
-    )
+    left, left_by_double = variance(series, single.residuals), variance(series, double.residuals)
+    return Shape(single, double, max(left, 1e-12), max(left_by_double, 1e-12))
 
 
 @subroutine
@@ -64,13 +60,19 @@ def cycles_within(series: Series, frequency: float, most: Index) -> int:
 
 
 @subroutine
-def relative_harmonic(coefficients: Floats, row: Index, reference: Index) -> tuple[float, float]:
-    """A harmonic over another, with phase counted from that one's peak: R cos φ and R sin φ."""
-    size = math.hypot(coefficients[reference, 0], coefficients[reference, 1])
-    angle = math.atan2(-coefficients[row, 1], coefficients[row, 0])
-    turn = math.atan2(-coefficients[reference, 1], coefficients[reference, 0])
-    angle -= turn * (row + 1) / (reference + 1)
-    ratio = math.hypot(coefficients[row, 0], coefficients[row, 1]) / (size if size > 0 else 1.0)
+def relative_harmonic(coefficients: Floats, order: float, reference: float) -> tuple[float, float]:
+    """A harmonic over another, with phase counted from that one's peak: R cos φ and R sin φ.
+
+    The orders count from 1, and are floats since Numba compiles anew for each whole constant.
+    """
+    cosine, sine = coefficients[int(order) - 1, 0], coefficients[int(order) - 1, 1]
+    base_cosine, base_sine = (
+        coefficients[int(reference) - 1, 0],
+        coefficients[int(reference) - 1, 1],
+    )
+    angle = math.atan2(-sine, cosine) - math.atan2(-base_sine, base_cosine) * order / reference
+    size = math.hypot(base_cosine, base_sine)
+    ratio = math.hypot(cosine, sine) / (size if size > 0 else 1.0)
     return ratio * math.cos(angle), ratio * math.sin(angle)
 
 
@@ -115,18 +117,20 @@ def secondary_minimum(series: Series, frequency: float, folded: Floats) -> float
     half_width = 0.0
     for value in folded:
         half_width += (value > (folded[brightest] + folded[deepest]) / 2) / (2 * len(folded))
-    sums = np.zeros((2, 3))  # opposite and beside: the count, the sum and the sum of squares
+    counts, sums, squares = np.zeros(2), np.zeros(2), np.zeros(2)  # opposite, and beside
     for i, y in enumerate(series.y):
         phase = series.time[i] * frequency - deepest / len(folded)
         distance = abs(phase - math.floor(phase) - 0.5)
         if distance < min(half_width, 0.1) or 0.12 < distance < 0.3:
             side = int(distance > 0.12)
-            sums[side, 0] += 1
-            sums[side, 1] += y
-            sums[side, 2] += y * y
-    if sums[0, 0] < 3 or sums[1, 0] < 3:
-        return 0.0
-    inner, outer = sums[0, 1] / sums[0, 0], sums[1, 1] / sums[1, 0]
-    variance = (sums[0, 2] / sums[0, 0] - inner**2) / sums[0, 0]
-    variance += (sums[1, 2] / sums[1, 0] - outer**2) / sums[1, 0]
-    return (inner - outer) / math.sqrt(max(variance, 1e-12))
+            counts[side] += 1
+            sums[side] += y
+            squares[side] += y * y
+    difference = spread = 0.0
+    for side in range(2):
+        if counts[side] < 3:
+            return 0.0
+        mean = sums[side] / counts[side]
+        difference += -mean if side else mean
+        spread += (squares[side] / counts[side] - mean**2) / counts[side]
+    return difference / math.sqrt(max(spread, 1e-12))

@@ -4,13 +4,21 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats, Index, Mask
+from starsieve.arrays import Floats, Index
 from starsieve.compiled import kernel, subroutine
-from starsieve.period.numerics import clip, dot, middle, moments, ranked
-from starsieve.period.series import Pooled, Series, in_time_order, series_of, standardise
+from starsieve.numerics import clip, dot, middle, moments, ranked
+from starsieve.period.series.pooling import (
+    FLAT,
+    Block,
+    Series,
+    in_time_order,
+    series_of,
+    with_values,
+)
 
-LEAST_BLOCK = 18  # points under one median of the trend
-SHORTEST_BLOCK = 0.3  # days
+LEAST_POINTS = 10
+LEAST_STRETCH = 18  # points under one median of the trend
+SHORTEST_STRETCH = 0.3  # days
 FINER_TREND_COSTS = 1.25  # of the dips' contrast with the noise
 BRIGHTEST = 2.5  # deviations: a brighter point is no part of any eclipse
 LEAST_SKEWNESS = 0.45
@@ -18,40 +26,41 @@ DENSE = 20.0  # points a day, at which shallow transits are worth a search witho
 
 
 @kernel
-def flatten(pooled: Pooled, wanted: Mask, flat: Floats) -> Floats:
-    """Fill `flat`, laid out like a row of `pooled`, with each wanted star less its trend.
+def remove_trends(block: Block) -> None:
+    """Fill the row FLAT with each star less its trend, and note the skewness of its dips.
 
-    Returns the skewness of each star's dips, or 0 where it has none to search.
+    The skewness stays 0 for a star that has no dips to search.
     """
-    skewness = np.zeros(len(wanted))
-    for star in range(len(wanted)):
-        if not wanted[star]:
+    for at, star in enumerate(block.stars):
+        if star.n_points < LEAST_POINTS:
             continue
-        series, first = series_of(pooled, star), pooled.offsets[star]
+        series, flat = series_of(block, at), flat_of(block, at)
         for i, value in enumerate(_without_trend(series)):
-            flat[first + series.order[i]] = value
-        dips = dips_of(pooled, flat, star)
+            flat[series.order[i]] = value
+        dips = dips_of(block, at)
         _, _, _, skew, kurtosis = moments(dips.weight, dips.y)
         tail = skew > 2.5 * math.sqrt(6 / series.n_effective) and kurtosis > 3.1
         dense = series.n_effective > DENSE * series.span > DENSE and dips.scale > 0.2 * series.scale
         if skew > LEAST_SKEWNESS or tail or (dense and skew > -0.1 and kurtosis > 2.6):
-            skewness[star] = max(skew, 0.01)
-    return skewness
+            star.skewness = max(skew, 0.01)
 
 
 @subroutine
-def dips_of(pooled: Pooled, flat: Floats, star: int) -> Series:
+def flat_of(block: Block, at: int) -> Floats:
+    """A star's `Series.y` less its trend."""
+    star = block.stars[at]
+    return block.columns[FLAT, star.first : star.first + star.n_points]
+
+
+@subroutine
+def dips_of(block: Block, at: int) -> Series:
     """The flattened curve with bright points held back, and no one faint point standing out."""
-    series = series_of(pooled, star)
-    n = len(series.y)
-    y, weight = flat[pooled.offsets[star] : pooled.offsets[star] + n].copy(), series.untamed.copy()
-    noise = _noise(y)
+    series, y = series_of(block, at), flat_of(block, at).copy()
+    n, noise = len(y), _noise(y)
     deepest = max(ranked(y, n - min(2 + n // 100, 4)), BRIGHTEST * noise)
     for i in range(n):
         y[i] = clip(y[i], -BRIGHTEST * noise, deepest)
-    scale = standardise(y, weight, series.bounds) * series.scale
-    time, _, _, untamed, stated, bounds, order, start, span, _, count = series
-    return Series(time, y, weight, untamed, stated, bounds, order, start, span, scale, count)
+    return with_values(series, y, series.full_weight)
 
 
 @subroutine
@@ -82,24 +91,24 @@ def _without_trend(series: Series) -> Floats:
         for i in range(len(part)):
             part[i] -= level
     time, y = in_time_order(series, series.time), in_time_order(series, y)
-    best, contrast, blocks = y, _contrast(y), np.int64(5)
-    while len(y) >= blocks * LEAST_BLOCK and series.span >= blocks * SHORTEST_BLOCK:
-        flat = _less_medians(time, y, blocks)
+    best, contrast, stretches = y, _contrast(y), np.int64(5)
+    while len(y) >= stretches * LEAST_STRETCH and series.span >= stretches * SHORTEST_STRETCH:
+        flat = _less_medians(time, y, stretches)
         contrast *= FINER_TREND_COSTS
         finer = _contrast(flat)
         if finer > contrast:
             best, contrast = flat, finer
-        blocks *= 3
+        stretches *= 3
     return best
 
 
 @subroutine
-def _less_medians(time: Floats, y: Floats, blocks: Index) -> Floats:
-    """Subtract a line through the medians of blocks that overlap by half."""
-    n, knots = len(y), 2 * blocks - 1
+def _less_medians(time: Floats, y: Floats, stretches: Index) -> Floats:
+    """Subtract a line through the medians of stretches that overlap by half."""
+    n, knots = len(y), 2 * stretches - 1
     centres, levels = np.empty(knots), np.empty(knots)
     for knot in range(knots):
-        first, last = knot * n // (2 * blocks), (knot + 2) * n // (2 * blocks)
+        first, last = knot * n // (2 * stretches), (knot + 2) * n // (2 * stretches)
         centres[knot], levels[knot] = time[(first + last) // 2], middle(y[first:last])
     flat, knot = np.empty(n), 0
     for i in range(n):

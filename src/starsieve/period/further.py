@@ -4,39 +4,48 @@ import math
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Array, Floats, record
 from starsieve.compiled import kernel, subroutine
-from starsieve.period.harmonics import SMOOTH_FALL_OFF, explained_at, fit, penalties, scan
-from starsieve.period.numerics import clip, extremes, moments
-from starsieve.period.peaks import climb, weighted
-from starsieve.period.series import OUTLYING, Pooled, Series, series_of, with_values
-from starsieve.period.shape import N_PHASES, profile
-from starsieve.period.significance import log_false_alarm
-from starsieve.period.spectrum import OVERSAMPLING, highest_peaks
+from starsieve.numerics import clip, extent, moments
+from starsieve.period.candidates.peaks import climb
+from starsieve.period.candidates.spectrum import OVERSAMPLING, highest_peaks
+from starsieve.period.fits.harmonics import (
+    SMOOTH_FALL_OFF,
+    explained_at,
+    fit,
+    log_false_alarm,
+    penalties,
+    scan,
+)
+from starsieve.period.fits.shape import N_PHASES, profile
+from starsieve.period.series.pooling import (
+    OUTLYING,
+    Block,
+    Series,
+    series_of,
+    weighted,
+    with_values,
+)
 
 N_PEAKS = 16
 N_HARMONICS = 3
 UNRESOLVED = 3.0  # cycles over the span: a nearer peak is a drift in the period already found
 # Slow change and nightly systematics both put peaks beside whole numbers of cycles a day.
 DAILY_WIDTH, DAILY_DISCOUNT = 0.03, 0.2
+SIGNAL = record("period amplitude log_false_alarm")
 
 
 @kernel
-def further_signals(
-    pooled: Pooled, ranges: Floats, frequencies: Floats, residuals: Floats, count: int
-) -> Floats:
-    """Period, amplitude and log false alarm, by stars, by `count` signals after the first."""
-    table = np.empty((3, len(ranges), count))
-    table.fill(math.nan)
-    for star, frequency in enumerate(frequencies):
-        lowest, highest = ranges[star, 0], ranges[star, 1]
+def find_further(block: Block, frequencies: Floats, residuals: Floats, signals: Array) -> None:
+    """Fill `signals`, stars by SIGNAL records, from the residuals of each star's first one."""
+    for at, star in enumerate(block.stars):
+        frequency, lowest, highest = frequencies[at], star.lowest, star.highest
         if not (frequency > 0 and lowest < highest):
             continue
-        series, first = series_of(pooled, star), pooled.offsets[star]
-        left, taken = residuals[first : first + len(series.y)], np.zeros(count + 1)
-        taken[0] = frequency
-        for signal in range(count):
-            series = _tamed(series, left)
+        series, taken = series_of(block, at), np.zeros(len(signals[at]) + 1)
+        left, taken[0] = residuals[star.first : star.first + star.n_points], frequency
+        for signal, row in enumerate(signals[at]):
+            series = _clipped(series, left)
             frequency = _strongest(series, lowest, highest, taken[: signal + 1])
             if frequency == 0:
                 break
@@ -45,21 +54,18 @@ def further_signals(
             ridge[0] = 0.0  # or a weak signal's amplitude would shrink
             found = fit(series, frequency, ridge)
             curve = profile(found.coefficients, np.int64(N_PHASES))
-            brightest, faintest = extremes(curve)
-            table[0, star, signal] = 1 / frequency
-            table[1, star, signal] = (curve[faintest] - curve[brightest]) * series.scale
-            table[2, star, signal] = log_false_alarm(series, power, highest)
+            row.period, row.amplitude = 1 / frequency, extent(curve) * series.scale
+            row.log_false_alarm = log_false_alarm(series, power, highest)
             left, taken[signal + 1] = found.residuals, frequency
-    return table
 
 
 @subroutine
-def _tamed(series: Series, residuals: Floats) -> Series:
-    limit = OUTLYING * math.sqrt(moments(series.untamed, residuals)[2])
+def _clipped(series: Series, residuals: Floats) -> Series:
+    limit = OUTLYING * math.sqrt(moments(series.full_weight, residuals)[2])
     values = np.empty(len(residuals))
     for i in range(len(values)):
         values[i] = clip(residuals[i], -limit, limit)
-    return with_values(series, values, series.untamed)
+    return with_values(series, values, series.full_weight)
 
 
 @subroutine

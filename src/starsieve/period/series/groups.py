@@ -7,8 +7,8 @@ import numpy as np
 
 from starsieve.arrays import Array, Floats, Integers
 from starsieve.compiled import subroutine
-from starsieve.period.numerics import dot, middle, moments, ranked, sorting
-from starsieve.period.sampling import without_strays
+from starsieve.numerics import dot, middle, moments, ranked, sorting
+from starsieve.period.series.times import without_strays
 
 ERROR_FLOOR = 0.3  # of a band's median error
 MODEL_FLOOR = 0.1  # of its scatter: no fit is better than that at every point
@@ -18,8 +18,8 @@ LEAST_FOR_CAMERA = 5  # points, for an offset of its own
 AMPLITUDE_SPREAD = 0.35  # of the logarithm of a band's amplitude, before the data are seen
 
 
-class Points(NamedTuple):
-    """The flat arrays of `AllBands`. A star that is not to be searched has an empty range."""
+class Observations(NamedTuple):
+    """The flat arrays of `AllBands`. Star `i` owns the points `starts[i]:ends[i]`."""
 
     time: Floats
     value: Floats
@@ -31,7 +31,9 @@ class Points(NamedTuple):
 
 
 @subroutine
-def grouped_points(points: Points, first: int, last: int) -> tuple[Integers, Integers, Integers]:
+def grouped_points(
+    points: Observations, first: int, last: int
+) -> tuple[Integers, Integers, Integers]:
     """The points worth fitting, by group; the bounds of the groups; and each group's band.
 
     A group has an offset of its own. Stray times, wild magnitudes and bands of one point go.
@@ -47,13 +49,13 @@ def grouped_points(points: Points, first: int, last: int) -> tuple[Integers, Int
         end = first
         while end < last and points.band[end] == points.band[first]:
             end += 1
-        tame = _tame_points(points, first, end, earliest, latest)
-        if len(tame) > 1:
-            keys = _camera_keys(points, tame, latest - earliest)
+        sound = _sound_points(points, first, end, earliest, latest)
+        if len(sound) > 1:
+            keys = _camera_keys(points, sound, latest - earliest)
             order, filled = sorting(keys), bounds[groups]
-            for i in range(len(tame)):
-                kept[filled + i] = tame[order[i]]
-                if i + 1 == len(tame) or keys[order[i + 1]] != keys[order[i]]:
+            for i in range(len(sound)):
+                kept[filled + i] = sound[order[i]]
+                if i + 1 == len(sound) or keys[order[i + 1]] != keys[order[i]]:
                     bands[groups], bounds[groups + 1] = points.band[first], filled + i + 1
                     groups += 1
         first = end
@@ -61,7 +63,10 @@ def grouped_points(points: Points, first: int, last: int) -> tuple[Integers, Int
 
 
 @subroutine
-def _tame_points(points: Points, first: int, last: int, earliest: float, latest: float) -> Integers:
+def _sound_points(
+    points: Observations, first: int, last: int, earliest: float, latest: float
+) -> Integers:
+    """The places of a band's points that are neither stray in time nor wild in magnitude."""
     least, most = -math.inf, math.inf
     if last - first >= LEAST_TO_JUDGE:
         values = points.value[first:last]
@@ -69,31 +74,31 @@ def _tame_points(points: Points, first: int, last: int, earliest: float, latest:
         if second_most > second_least:
             reach = WILD * (second_most - second_least)
             least, most = second_least - reach, second_most + reach
-    tame, count = np.empty(last - first, np.int64), 0
+    sound, count = np.empty(last - first, np.int64), 0
     for point in range(first, last):
         if earliest <= points.time[point] <= latest and least <= points.value[point] <= most:
-            tame[count] = point
+            sound[count] = point
             count += 1
-    return tame[:count]
+    return sound[:count]
 
 
 @subroutine
-def _camera_keys(points: Points, tame: Integers, span: float) -> Floats:
+def _camera_keys(points: Observations, sound: Integers, span: float) -> Floats:
     """Each point's camera, or -1 where an offset would swallow most of what that camera saw."""
     cameras = 0
-    for point in tame:
+    for point in sound:
         cameras = max(cameras, points.camera[point] + 1)
     counts, earliest, latest = np.zeros(cameras), np.zeros(cameras), np.zeros(cameras)
-    for point in tame:
+    for point in sound:
         camera = points.camera[point]
         if counts[camera] == 0:
             earliest[camera] = points.time[point]
         counts[camera] += 1
         latest[camera] = points.time[point]
-    keys = np.empty(len(tame))
-    for i, point in enumerate(tame):
+    keys = np.empty(len(sound))
+    for i, point in enumerate(sound):
         camera = points.camera[point]
-        share = max(counts[camera] / len(tame), (latest[camera] - earliest[camera]) / span)
+        share = max(counts[camera] / len(sound), (latest[camera] - earliest[camera]) / span)
         keys[i] = camera if counts[camera] >= LEAST_FOR_CAMERA and share > 0.05 else -1
     return keys
 
@@ -118,14 +123,15 @@ def weigh(
             part[i] -= centre
 
     usual = _usual_error(error)
-    amplitudes, trust = np.zeros(count), np.zeros(count)
+    amplitudes, trust, total_trust = np.zeros(count), np.zeros(count), 0.0
     for band in range(count):
         first, last = firsts[band], lasts[band]
         if first < last:
             amplitudes[band], trust[band] = _weigh_band(
                 y[first:last], error[first:last], weight[first:last], usual, plain
             )
-    common = dot(trust, amplitudes) / max(trust.sum(), 1e-300)
+            total_trust += trust[band]
+    common = dot(trust, amplitudes) / max(total_trust, 1e-300)
     for band in range(count):
         own = trust[band] / (trust[band] + AMPLITUDE_SPREAD**-2)
         amplitudes[band] = math.exp(common + own * (amplitudes[band] - common))

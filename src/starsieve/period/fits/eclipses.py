@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.arrays import Floats, Index
-from starsieve.compiled import kernel, subroutine, vector_kernel
-from starsieve.period.numerics import clip, dot
-from starsieve.period.series import Series
+from starsieve.compiled import subroutine, vector_subroutine
+from starsieve.numerics import clip, dot
+from starsieve.period.series.pooling import Series
 
 NARROWEST = 0.007  # half the duration, in phase, at a period of one day; Kepler's law scales it
 WIDEST = 0.25
@@ -28,13 +28,13 @@ class Eclipse(NamedTuple):
     explained: float  # variance
 
 
-@vector_kernel
+@vector_subroutine
 def trapezoid(phase: float, half_width: float, ramp: float) -> float:
     """From 0 outside an eclipse at phase zero to 1 at its bottom."""
     return min(max((half_width - abs(phase - np.rint(phase))) / (half_width * ramp), 0.0), 1.0)
 
 
-@vector_kernel
+@vector_subroutine
 def template(time: Floats, eclipse: Eclipse) -> Floats:
     frequency, centre, half_width, ramp, _, _ = eclipse
     shape = np.empty(len(time))
@@ -43,8 +43,8 @@ def template(time: Floats, eclipse: Eclipse) -> Floats:
     return shape
 
 
-@vector_kernel
-def measure(
+@vector_subroutine
+def fit_depth(
     time: Floats,
     y: Floats,
     weight: Floats,
@@ -69,7 +69,7 @@ def narrowest(frequency: float) -> float:
     return clip(NARROWEST * frequency ** (2 / 3), 0.5 / MOST_BINS, 0.03)
 
 
-@kernel
+@subroutine
 def locate(time: Floats, y: Floats, weight: Floats, frequency: float) -> Eclipse:
     """The best box in the folded curve, as a trapezoid."""
     bins = int(clip(0.7 / narrowest(frequency), float(LEAST_BINS), float(MOST_BINS)))
@@ -92,7 +92,9 @@ def locate(time: Floats, y: Floats, weight: Floats, frequency: float) -> Eclipse
                 best, first, length = total * total / (share * (1 - share) + 1e-9), j, width
         width += 1 + width // 2
     half_width = clip(0.85 * length / bins, narrowest(frequency), WIDEST)
-    return measure(time, y, weight, frequency, (first + length / 2) / bins, half_width, USUAL_RAMP)
+    return fit_depth(
+        time, y, weight, frequency, (first + length / 2) / bins, half_width, USUAL_RAMP
+    )
 
 
 @subroutine
@@ -116,7 +118,7 @@ def polish(
                     half_width = clip(half_width * math.exp(move), least, WIDEST)
                 else:
                     ramp = clip(ramp + move, 0.1, 1.0)
-                trial = measure(time, y, weight, frequency, centre, half_width, ramp)
+                trial = fit_depth(time, y, weight, frequency, centre, half_width, ramp)
                 if trial.explained > best.explained:
                     best = trial
                     break

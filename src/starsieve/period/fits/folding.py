@@ -6,21 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.arrays import Floats
-from starsieve.compiled import kernel, subroutine
-from starsieve.period.eclipses import (
+from starsieve.compiled import subroutine
+from starsieve.numerics import clip, moments
+from starsieve.period.fits.eclipses import (
     EDGE_CAUTION,
     WIDEST,
     Eclipse,
     both_eclipses,
-    measure,
+    fit_depth,
     polish,
     template,
     trapezoid,
 )
-from starsieve.period.harmonics import fit, fitness, penalties, residuals_of, synthesise
-from starsieve.period.measures import serial_correlation
-from starsieve.period.numerics import clip, moments
-from starsieve.period.series import Series, with_values
+from starsieve.period.fits.harmonics import fit, fitness, penalties, residuals_of, synthesise
+from starsieve.period.series.pooling import Series, serial_correlation, variance, with_values
 
 N_ORDERS = 28  # for a sharp, well measured curve
 FINE_FALL_OFF = 4.0  # that of a curve with corners
@@ -35,12 +34,16 @@ PARAMETER_COSTS = 2.5  # in log likelihood
 FLANK_MARGIN = 1.15  # on the error, since width and depth come from the same few points
 OUTLYING = 4.0  # deviations of the residuals
 
+# The rows and the columns of `Fold.eclipses`.
+PRIMARY, SECONDARY = range(2)
+CENTRE, HALF_WIDTH, RAMP, DEPTH = range(4)
+
 
 class Fold(NamedTuple):
     """A periodic curve in the units of `Series.y`.
 
-    `harmonics` holds a cosine and a sine for each order. A row of `eclipses` is the centre,
-    half width, ramp and depth of a trapezoid, and the depth is 0 where there is none.
+    `harmonics` holds a cosine and a sine for each order. A row of `eclipses` is a trapezoid,
+    whose DEPTH is 0 where there is none.
     """
 
     frequency: float
@@ -51,12 +54,14 @@ class Fold(NamedTuple):
     frequency_error: float
 
 
-@kernel
+@subroutine
 def evaluate(time: Floats, frequency: float, harmonics: Floats, eclipses: Floats) -> Floats:
     model = synthesise(harmonics, time, frequency)
     for row in eclipses:
-        for i in range(len(time) if row[3] > 0 else 0):
-            model[i] += row[3] * trapezoid(frequency * time[i] - row[0], row[1], row[2])
+        for i in range(len(time) if row[DEPTH] > 0 else 0):
+            model[i] += row[DEPTH] * trapezoid(
+                frequency * time[i] - row[CENTRE], row[HALF_WIDTH], row[RAMP]
+            )
     return model
 
 
@@ -112,7 +117,7 @@ def smooth_fold(series: Series, frequency: float, cycles: int, power: float, fre
         frequency, found = moved, again
         if abs(change) < error:
             break
-    finer = _fine_penalties(series, cycles, moments(series.weight, found.residuals)[2] / power)
+    finer = _fine_penalties(series, cycles, variance(series, found.residuals) / power)
     if len(finer) > len(ridge) and sharp:
         again = fit(series, frequency, finer)
         if again.evidence > found.evidence:
@@ -134,9 +139,9 @@ def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tu
     frequency, harmonics, eclipses = primary.frequency, np.zeros((2, 2)), np.zeros((2, 4))
     if significance < LEAST_SIGNIFICANCE:
         return Fold(frequency, harmonics, eclipses, flat.y, -math.inf, math.nan), 0.0
-    _write(primary, dips.scale / flat.scale, eclipses[0])
+    _write(primary, dips.scale / flat.scale, eclipses[PRIMARY])
     if count == 2:
-        _write(secondary, dips.scale / flat.scale, eclipses[1])
+        _write(secondary, dips.scale / flat.scale, eclipses[SECONDARY])
     ridge = penalties(flat, np.int64(2), 0.9, 0.0)
     parameters, error = 2.0 + 4 * count, math.nan
     for _ in range(3):
@@ -145,14 +150,14 @@ def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tu
             rest = _part(flat, frequency, harmonics, eclipses, harmonics[:0], only)
             _refit(rest, frequency, rest.scale / flat.scale, row)
         rest = _part(flat, frequency, harmonics, eclipses, harmonics, eclipses[:0])
-        harmonics[:] = fit(rest, frequency, ridge).coefficients
+        harmonics = fit(rest, frequency, ridge).coefficients
         for k in range(4):
             harmonics[k // 2, k % 2] *= rest.scale / flat.scale
         if free:
             frequency, error = _refine(flat, frequency, harmonics, eclipses, parameters)
 
     residuals = residuals_of(flat, evaluate(flat.time, frequency, harmonics, eclipses))
-    evidence = fitness(flat, 1 - moments(flat.weight, residuals)[2]) - PARAMETER_COSTS * parameters
+    evidence = fitness(flat, 1 - variance(flat, residuals)) - PARAMETER_COSTS * parameters
     return Fold(frequency, harmonics, eclipses, residuals, evidence, error), significance
 
 
@@ -163,15 +168,15 @@ def _refine(
     """A Gauss-Newton step in frequency, which moves the eclipses' phases too; and its error."""
     residuals = residuals_of(flat, evaluate(flat.time, frequency, harmonics, eclipses))
     slope, pivot = _slope(flat, frequency, harmonics, eclipses)
-    information, scatter = moments(flat.weight, slope)[2] + 1e-300, 0.0
+    information, scatter = variance(flat, slope) + 1e-300, 0.0
     for i in range(len(slope)):
         scatter += (flat.weight[i] * slope[i] * residuals[i]) ** 2
     # Points on the flanks may fit worse than the rest; where they are few, the fit follows them.
     error = max(_noise(flat, residuals, parameters), math.sqrt(scatter / information))
-    reach = eclipses[0, 1] / flat.span
+    reach = eclipses[PRIMARY, HALF_WIDTH] / flat.span
     change = clip(_overlap(flat, slope, residuals) / information, -reach / 4, reach / 4)
-    eclipses[0, 0] += change * pivot
-    eclipses[1, 0] += change * pivot
+    eclipses[PRIMARY, CENTRE] += change * pivot
+    eclipses[SECONDARY, CENTRE] += change * pivot
     return frequency + change, min(FLANK_MARGIN * error / math.sqrt(information), reach)
 
 
@@ -179,24 +184,24 @@ def _refine(
 def _refit(rest: Series, frequency: float, scale: float, row: Floats) -> None:
     """Fit one row of eclipses anew. Ramps are tried at equal area, which single steps miss."""
     time, y, weight = rest.time, rest.y, rest.weight
-    best = measure(time, y, weight, frequency, row[0], row[1], row[2])
+    best = fit_depth(time, y, weight, frequency, row[CENTRE], row[HALF_WIDTH], row[RAMP])
     for ramp in RAMPS:
-        half_width = row[1] * (2 - row[2]) / (2 - ramp)
-        trial = measure(time, y, weight, frequency, row[0], half_width, ramp)
+        half_width = row[HALF_WIDTH] * (2 - row[RAMP]) / (2 - ramp)
+        trial = fit_depth(time, y, weight, frequency, row[CENTRE], half_width, ramp)
         if trial.explained > best.explained and half_width <= WIDEST:
             best = trial
     best = polish(time, y, weight, best, np.int64(6), math.inf)
     _write(best, scale, row)
-    # Where the bottom was seen, the depth needs none of the caution that `measure` has.
+    # Where the bottom was seen, the depth needs none of the caution that `fit_depth` has.
     _, mean, square, _, _ = moments(weight, template(time, best))
     if square > 0.4 * mean:
-        row[3] *= 1 + EDGE_CAUTION * mean / (square - mean * mean)
+        row[DEPTH] *= 1 + EDGE_CAUTION * mean / (square - mean * mean)
 
 
 @subroutine
 def _write(eclipse: Eclipse, scale: float, row: Floats) -> None:
-    row[0], row[1], row[2] = eclipse.centre, eclipse.half_width, eclipse.ramp
-    row[3] = max(eclipse.depth, 0.0) * scale
+    row[CENTRE], row[HALF_WIDTH], row[RAMP] = eclipse.centre, eclipse.half_width, eclipse.ramp
+    row[DEPTH] = max(eclipse.depth, 0.0) * scale
 
 
 @subroutine
@@ -210,7 +215,7 @@ def _part(
 ) -> Series:
     """Some parts of a model, plus the whole model's residuals with outliers held back."""
     residuals = residuals_of(series, evaluate(series.time, frequency, harmonics, eclipses))
-    limit = OUTLYING * math.sqrt(moments(series.weight, residuals)[2])
+    limit = OUTLYING * math.sqrt(variance(series, residuals))
     values = evaluate(series.time, frequency, waves, dips)
     for i in range(len(values)):
         values[i] += clip(residuals[i], -limit, limit)
@@ -222,7 +227,7 @@ def _slope(
     series: Series, frequency: float, harmonics: Floats, eclipses: Floats
 ) -> tuple[Floats, float]:
     """How the model changes with frequency, about the time of best known phase; and that time."""
-    turn = eclipses[0, 1] / 10 if eclipses[0, 3] > 0 else 1e-4
+    turn = eclipses[PRIMARY, HALF_WIDTH] / 10 if eclipses[PRIMARY, DEPTH] > 0 else 1e-4
     early, late = series.time.copy(), series.time.copy()
     for i in range(len(early)):
         early[i], late[i] = early[i] - turn / frequency, late[i] + turn / frequency
@@ -251,5 +256,4 @@ def _noise(series: Series, residuals: Floats, parameters: float) -> float:
     """The standard error of a mean of the residuals, widened where neighbours are correlated."""
     freedom = max(series.n_effective - parameters - len(series.bounds), series.n_effective / 4)
     correlation = clip(serial_correlation(series, residuals) - 1 / math.sqrt(freedom), 0.0, 0.95)
-    variance = moments(series.weight, residuals)[2]
-    return math.sqrt(variance / freedom * (1 + correlation) / (1 - correlation))
+    return math.sqrt(variance(series, residuals) / freedom * (1 + correlation) / (1 - correlation))

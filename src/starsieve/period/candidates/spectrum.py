@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from starsieve.arrays import Floats, Index, Integers
-from starsieve.compiled import hot_step, kernel, subroutine
-from starsieve.period.lanes import WIDTH, load, repeat, store
-from starsieve.period.numerics import fill_phasors, keep_highest, unit_circle
+from starsieve.compiled import hot_step, kernel, step, subroutine
+from starsieve.numerics import fill_phasors, keep_highest, unit_circle
+from starsieve.period.candidates.lanes import WIDTH, load, repeat, store
 
 OVERSAMPLING = 3  # a peak loses at most 9% of its height between two samples
 SMALLEST_GRID, LARGEST_GRID = 256, 16384  # powers of four
@@ -53,7 +53,7 @@ def power_spectrum(time: Floats, signal: Floats, lowest: float, step: float, cou
     return power[:count]
 
 
-@kernel
+@subroutine
 def highest_peaks(
     time: Floats, signal: Floats, lowest: float, highest: float, step: float, count: Index
 ) -> Floats:
@@ -138,7 +138,7 @@ def _plan(size: int, kept: int) -> tuple[Floats, Integers, Floats]:
     return twiddles, rows, correction
 
 
-@subroutine
+@step
 def _spread(
     cells: Integers, shares: Floats, phasors: Floats, turn_c: Floats, turn_s: Floats, grid: Floats
 ) -> None:
@@ -160,7 +160,7 @@ def _spread(
         store(grid, row, load(grid, row) + load(grid, rows - 2 * CELLS + row))
 
 
-@subroutine
+@step
 def _transform(grid: Floats, twiddles: Floats) -> None:
     """A radix-4 FFT in place, which leaves the frequencies with their digits reversed."""
     size = len(twiddles)
@@ -171,30 +171,14 @@ def _transform(grid: Floats, twiddles: Floats) -> None:
             for j in range(quarter):
                 a = 2 * (start + j)
                 b, c, d = a + 2 * quarter, a + 4 * quarter, a + 6 * quarter
-                a_re, a_im, b_re, b_im = (
-                    load(grid, a),
-                    load(grid, a + 1),
-                    load(grid, b),
-                    load(grid, b + 1),
-                )
-                c_re, c_im, d_re, d_im = (
-                    load(grid, c),
-                    load(grid, c + 1),
-                    load(grid, d),
-                    load(grid, d + 1),
-                )
-                even_re, even_im, odd_re, odd_im = (
-                    a_re + c_re,
-                    a_im + c_im,
-                    b_re + d_re,
-                    b_im + d_im,
-                )
-                real, imaginary, across_re, across_im = (
-                    a_re - c_re,
-                    a_im - c_im,
-                    b_im - d_im,
-                    d_re - b_re,
-                )
+                a_re, a_im = load(grid, a), load(grid, a + 1)
+                b_re, b_im = load(grid, b), load(grid, b + 1)
+                c_re, c_im = load(grid, c), load(grid, c + 1)
+                d_re, d_im = load(grid, d), load(grid, d + 1)
+                even_re, even_im = a_re + c_re, a_im + c_im
+                odd_re, odd_im = b_re + d_re, b_im + d_im
+                real, imaginary = a_re - c_re, a_im - c_im
+                across_re, across_im = b_im - d_im, d_re - b_re
                 store(grid, a, even_re + odd_re)
                 store(grid, a + 1, even_im + odd_im)
                 if quarter == 1:  # the last pass turns by nothing

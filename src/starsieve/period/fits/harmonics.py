@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.arrays import Floats, Index, Integers
-from starsieve.compiled import kernel, step, subroutine, vector_kernel
-from starsieve.period.numerics import clip, dot, fill_phasors
-from starsieve.period.series import Series, with_values
+from starsieve.compiled import step, subroutine, vector_subroutine
+from starsieve.numerics import clip, dot, fill_phasors, moments
+from starsieve.period.series.pooling import Series, with_values
 
 JITTER = 1e-12  # keeps the normal equations solvable where all points share a phase
 
@@ -39,14 +39,14 @@ def penalties(series: Series, orders: Index, noise: float, fall_off: float) -> F
     return ridge
 
 
-@subroutine
+@step
 def fitness(series: Series, explained: float) -> float:
     """The log likelihood ratio of a fit that explains this share, with the noise unknown."""
     freedom = max(series.n_effective - (len(series.bounds) - 1), 1.0)
     return -freedom / 2 * math.log(max(1 - explained, 1e-12))
 
 
-@kernel
+@subroutine
 def scan(series: Series, frequencies: Floats, ridge: Floats) -> tuple[Floats, Floats]:
     """At each frequency, the variance explained by `len(ridge)` harmonics, and the Occam factor."""
     work, sums, means, system = _workspace(series, len(ridge))
@@ -67,13 +67,13 @@ def explained_at(series: Series, frequency: float) -> float:
     return scan(series, frequencies, np.zeros(1))[0][0]
 
 
-@kernel
+@subroutine
 def as_stated(series: Series) -> Series:
     """The series weighed by its errors alone, as the Lomb-Scargle power is defined."""
-    return with_values(series, series.y, series.stated)
+    return with_values(series, series.y, series.stated_weight)
 
 
-@kernel
+@subroutine
 def fit(series: Series, frequency: float, ridge: Floats) -> Fit:
     work, sums, means, system = _workspace(series, len(ridge))
     fill_phasors(series.time, frequency, work[0], work[1])
@@ -90,7 +90,7 @@ def fit(series: Series, frequency: float, ridge: Floats) -> Fit:
     return Fit(coefficients, residuals, fitness(series, explained) + occam)
 
 
-@vector_kernel
+@vector_subroutine
 def synthesise(coefficients: Floats, time: Floats, frequency: float) -> Floats:
     """The sum of the harmonics at each time, by Horner's rule."""
     n = len(time)
@@ -111,10 +111,49 @@ def residuals_of(series: Series, model: Floats) -> Floats:
     for group in range(len(series.bounds) - 1):
         first, last = series.bounds[group], series.bounds[group + 1]
         weight = series.weight[first:last]
-        offset = dot(weight, model[first:last]) / weight.sum()
+        offset = dot(weight, model[first:last]) / _total(weight)
         for i in range(first, last):
             residuals[i] = series.y[i] - model[i] + offset
     return residuals
+
+
+@subroutine
+def log_false_alarm(series: Series, power: float, highest: float) -> float:
+    """log₁₀ of Baluev's (2008) bound for white noise, up to the frequency `highest`.
+
+    Rows of a group that repeat a time count once, since they say nothing new about a period.
+    Each group beyond the first costs one point for its offset.
+    """
+    n = 3.0 - len(series.bounds)
+    for i in range(1, len(series.time)):
+        n += series.time[i] != series.time[i - 1]
+    n = min(n, series.n_effective)
+    if n < 5:
+        return 0.0
+    variance = moments(series.weight, series.time)[2] - dot(series.weight, series.time) ** 2
+    bandwidth = highest * math.sqrt(4 * math.pi * max(variance, 1e-300))
+    power = clip(power, 1e-15, 1 - 1e-15)
+
+    single = (n - 3) / 2 * math.log1p(-power)
+    peaks = (
+        math.lgamma((n - 1) / 2)
+        - math.lgamma((n - 2) / 2)
+        + math.log(bandwidth * math.sqrt(power))
+        + (n - 4) / 2 * math.log1p(-power)
+    )
+    if peaks < -30:  # 1 - (1 - a) exp(-b) is a + b here, and would underflow
+        natural = max(single, peaks) + math.log1p(math.exp(-abs(single - peaks)))
+    else:
+        natural = math.log(-math.expm1(math.log1p(-math.exp(single)) - math.exp(peaks)))
+    return natural / math.log(10)
+
+
+@vector_subroutine
+def _total(values: Floats) -> float:
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+    return total
 
 
 @subroutine
@@ -123,13 +162,13 @@ def _workspace(series: Series, orders: int) -> tuple[Floats, Floats, Floats, Flo
     groups, size = len(series.bounds) - 1, 2 * orders
     means = np.empty((groups, size + 1))
     for group in range(groups):
-        share = series.weight[series.bounds[group] : series.bounds[group + 1]].sum()
+        share = _total(series.weight[series.bounds[group] : series.bounds[group + 1]])
         means[group, size] = 1 / math.sqrt(share)
     work = np.empty((4, len(series.time)))
     return work, np.empty((size + 1, 4)), means, np.empty((size + 1, size))
 
 
-@vector_kernel
+@vector_subroutine
 def _sum_phasors(
     y: Floats, weight: Floats, bounds: Integers, work: Floats, sums: Floats, means: Floats
 ) -> None:

@@ -1,28 +1,30 @@
-"""One star in detail, for plots and descriptions: its folded curve and its periodogram."""
+"""One star's folded curve in every band, for plots, cards and catalogues."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from starsieve.arrays import Array, Floats
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError
-from starsieve.period import harmonics
-from starsieve.period.candidates import points_of, pool_stars, propose, ranges_of
-from starsieve.period.folding import evaluate
-from starsieve.period.profiles import REACH, eclipse_profile
-from starsieve.period.series import Series, series_of
-from starsieve.period.settings import SearchSettings
-from starsieve.period.solutions import solve
-from starsieve.period.spectrum import OVERSAMPLING, power_spectrum
+from starsieve.period.fits.folding import CENTRE, DEPTH, HALF_WIDTH, RAMP
+from starsieve.period.fits.winner import fit_winners
+from starsieve.period.series.dips import remove_trends
+from starsieve.period.series.pooling import pool_star, series_of
 
 N_PHASES = 2000
-MOST_PLOTTED = 1_000_000  # frequencies
-MOST_WORK = 4e9  # frequencies times points, for exact powers
 OUTLYING = 4.0  # deviations of the residuals
 PART_SPREAD = 0.3  # how far a band's waves and eclipses may be from one proportion
+
+# The search's trapezoid cuts the tip off a pointed eclipse, so many shapes are weighed here.
+REACH = np.linspace(0, 2, 401)  # from mid-eclipse, in the trapezoid's half widths
+WIDTHS = np.geomspace(0.75, 2, 24)
+# A round shape is (1 - x ** flatness) ** tail: from a V, through a bell, to a transit's U.
+FLATNESSES, TAILS = (1, 1.3, 1.6, 2, 2.5, 3.5, 6), (0.5, 1, 1.5, 2.2, 3.2, 5)
+RAMPS = (0.05, 0.1, 0.17, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.87)
+FREEDOM = 5  # of Student's t, so that a stray point does not decide
+MOST_POINTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,20 +90,20 @@ def fit_fold(curves: LightCurves, star: int, period: float) -> FoldedCurve:
     if not 0 < period < np.inf:
         raise StarsieveError(f"`period=` must be a number of days above zero, not {period}.")
     one = curves.take([star])
-    points, usable = points_of(one)
-    if not usable[0]:
+    points = one.all_bands
+    if not points.usable[0]:
         raise StarsieveError(f"{one.ids[0]} cannot be folded: {one.status[0]}")
-    pooled, searched = pool_stars(points, np.zeros(1, int)), np.zeros(1, bool)
-    solved = solve(propose(pooled, SearchSettings(), searched), np.array([1 / period]), searched)
-    series, waves, eclipses = series_of(pooled, 0), solved.harmonics[0], solved.eclipses[0]
-    epoch = float(solved.epoch[0])
-
-    residuals = solved.residuals[: len(series.y)]
+    block = pool_star(one, 0)
+    remove_trends(block)
+    fitted = fit_winners(block, np.array([1 / period]), np.zeros(1, bool))
+    series, eclipses = series_of(block, 0), fitted.eclipses[0]
+    epoch, residuals = float(fitted.numbers["epoch"][0]), fitted.residuals[: len(series.y)]
+    waves = np.append(np.trim_zeros(fitted.harmonics[0] @ [1, -1j], "b")[::-1], 0)
     dips = [_eclipse(series.time, residuals, period, row) for row in eclipses]
 
     def parts(time: Floats) -> Floats:
         since = time - series.start
-        wave = evaluate(since, 1 / period, waves, eclipses[:0])
+        wave = np.polyval(waves, np.exp(2j * np.pi * since / period)).real
         return np.column_stack([wave, *(dip(since) for dip in dips)])
 
     cycle = parts(epoch + period * np.linspace(0, 1, N_PHASES + 1)) * series.scale
@@ -117,7 +119,8 @@ def fit_fold(curves: LightCurves, star: int, period: float) -> FoldedCurve:
     maximum = (
         series.start + (epoch + period * cycle.sum(1).argmin() / N_PHASES - series.start) % period
     )
-    duration = 2 * eclipses[eclipses[:, 3].argmax(), 1] if eclipses[:, 3].any() else np.nan
+    deeper = eclipses[eclipses[:, DEPTH].argmax()]
+    duration = 2 * deeper[HALF_WIDTH] if deeper[DEPTH] else np.nan
     return FoldedCurve(
         period, epoch, float(maximum), float(duration), table.min(1), table.max(1), table
     )
@@ -127,17 +130,17 @@ def _eclipse(
     time: Floats, residuals: Floats, period: float, row: Floats
 ) -> Callable[[Floats], Floats]:
     """One eclipse's depth against time: its own shape, or with few points the trapezoid `row`."""
-
-    def trapezoid(time: Floats) -> Floats:
-        return evaluate(time, 1 / period, np.zeros((0, 2)), row[None])
+    if row[DEPTH] <= 0:
+        return np.zeros_like
 
     def distance(time: Floats) -> Floats:
-        return np.abs((time / period - row[0] + 0.5) % 1 - 0.5) / row[1]
+        return np.abs((time / period - row[CENTRE] + 0.5) % 1 - 0.5) / row[HALF_WIDTH]
 
-    if row[3] <= 0:
-        return trapezoid
+    def trapezoid(time: Floats) -> Floats:
+        return row[DEPTH] * ((1 - distance(time)) / row[RAMP]).clip(0, 1)
+
     noise = 1.48 * float(np.median(np.abs(residuals)))
-    profile = eclipse_profile(distance(time), residuals + trapezoid(time), noise)
+    profile = _eclipse_profile(distance(time), residuals + trapezoid(time), noise)
     return trapezoid if profile is None else lambda time: np.interp(distance(time), REACH, profile)
 
 
@@ -164,84 +167,33 @@ def _fit_band(
     return 1 + change, float(fullest[3] - fullest[:3] @ change)
 
 
-def periodogram(
-    time: Floats, magnitude: Floats, error: Any = None, frequency: Floats | None = None
-) -> tuple[Floats, Floats]:
-    """The exact floating-mean Lomb-Scargle power of one curve, which is cleaned first.
+def _eclipse_profile(distance: Floats, depth: Floats, noise: float) -> Floats | None:
+    """The depth at each of `REACH`: the mean of many shapes, each weighed by how well it fits.
 
-    Parameters
-    ----------
-    time, magnitude, error : array_like
-        Days and magnitudes, in any order. `error` may be None.
-    frequency : ndarray, optional
-        Cycles a day. By default those of the search, thinned if a huge curve would take too long.
-
-    Returns
-    -------
-    frequency, power : ndarray
-        The power is from 0 to 1. A curve that cannot be searched has no default frequencies, and
-        no power at given ones.
-
-    Examples
-    --------
-    >>> time = np.sort(np.random.default_rng(0).uniform(0, 100, 80))
-    >>> frequency, power = periodogram(time, 15 + np.sin(2 * np.pi * 1.7 * time))
-    >>> print(frequency[power.argmax()].round(2))
-    1.7
+    `distance` and `depth` are those of the points. None if too few of them lie in eclipse.
     """
-    curves = LightCurves.from_arrays([(time, magnitude, error)])
-    if frequency is None:
-        frequency = _grid(curves, min(MOST_PLOTTED, MOST_WORK / max(len(curves.time), 1)))
-    frequency = np.require(frequency, float, ["C", "W"])
-    if (series := _series(curves)) is None:
-        return frequency, np.zeros(len(frequency))
-    return frequency, harmonics.scan(harmonics.as_stated(series), frequency, np.zeros(1))[0]
+    near = np.flatnonzero(distance < REACH[-1])
+    near = near[:: 1 + len(near) // MOST_POINTS]
+    distance, depth = distance[near], depth[near]
+    if np.count_nonzero(distance < 0.7) < 3:
+        return None
+    shapes = _shapes(distance)
+    trust = np.ones_like(shapes)
+    for _ in range(3):
+        sizes = (trust * shapes) @ depth / (trust * shapes**2).sum(axis=1).clip(1e-12)
+        squares = (depth - sizes[:, None] * shapes) ** 2
+        variance = max(noise**2, 2 * np.median(squares, axis=1).min(), 1e-12)
+        trust = 1 / (1 + squares / (FREEDOM * variance))
+    evidence = (FREEDOM + 1) / 2 * np.log(trust).sum(axis=1)
+    evidence[sizes > 2 * depth.max()] = -np.inf  # a bottom far below every point is a guess
+    if not np.isfinite(evidence.max()):
+        return None
+    chances = np.exp(evidence - evidence.max())
+    return (chances * sizes) @ _shapes(REACH) / chances.sum()
 
 
-def all_band_periodogram(curves: LightCurves, star: int) -> tuple[Floats, Floats]:
-    """The spectrum of a star's bands together, as the search sees it.
-
-    It is the classical periodogram by FFT, on the scale of the Lomb-Scargle power, and takes
-    milliseconds. It reads low where the times favour one phase, as near one cycle a day.
-
-    Parameters
-    ----------
-    curves : LightCurves
-    star : int
-        The star's position in `curves`.
-
-    Returns
-    -------
-    frequency, power : ndarray
-        Cycles a day, and power from 0 to 1. Both are empty for a star that cannot be searched.
-
-    Examples
-    --------
-    >>> time = np.sort(np.random.default_rng(0).uniform(0, 100, 80))
-    >>> curves = LightCurves.from_arrays([(time, 15 + np.sin(2 * np.pi * 1.7 * time))])
-    >>> frequency, power = all_band_periodogram(curves, 0)
-    >>> print(frequency[power.argmax()].round(2))
-    1.7
-    """
-    one = curves.take([star])
-    frequency, series = _grid(one, 4 * MOST_PLOTTED), _series(one)
-    if series is None or not len(frequency):
-        return np.empty(0), np.empty(0)
-    step, signal = frequency[1] - frequency[0], series.weight * series.y
-    power = power_spectrum(series.time, signal, frequency[0], step, len(frequency))
-    return frequency, power.clip(max=1).astype(float)
-
-
-def _series(one: LightCurves) -> Series | None:
-    """The series of a batch of one star, if it varies."""
-    series = series_of(pool_stars(points_of(one)[0], np.zeros(1, int)), 0)
-    return series if series.span > 0 and series.y.any() else None
-
-
-def _grid(one: LightCurves, most: float) -> Floats:
-    """The frequencies of the search for a batch of one star, thinned to about `most`."""
-    pooled = pool_stars(points_of(one)[0], np.zeros(1, int))
-    lowest, highest, _ = ranges_of(pooled, SearchSettings())[0][0]
-    if not (lowest < highest and pooled.columns[1].any()):
-        return np.empty(0)
-    return np.linspace(lowest, highest, int(min(OVERSAMPLING * highest / lowest, most)) + 2)
+def _shapes(distance: Floats) -> Floats:
+    """Shapes by points, from 1 at mid-eclipse to 0 outside."""
+    x = (distance / WIDTHS[:, None]).clip(max=1)
+    rounded = [(1 - x**flatness) ** tail for flatness in FLATNESSES for tail in TAILS]
+    return np.concatenate(rounded + [((1 - x) / ramp).clip(max=1) for ramp in RAMPS])

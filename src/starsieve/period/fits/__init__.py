@@ -1,0 +1,1 @@
+"""Fits of a series at one frequency: harmonics, eclipses, and the folded curve."""
