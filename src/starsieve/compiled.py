@@ -68,8 +68,8 @@ def subroutine(function: Function) -> Function:
 
 
 def vector_subroutine(function: Function) -> Function:
-    """A subroutine whose sums may be reordered."""
-    return _compile(function, fastmath=_REORDER, **_PART)
+    """A subroutine whose sums may be reordered: once, so that all its callers round alike."""
+    return _compile(function, fastmath=_REORDER, no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:

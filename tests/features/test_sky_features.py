@@ -189,7 +189,7 @@ def test_eclipses_of_known_depth_and_width(seed, width, ratio, second_phase):
     t = np.sort(np.random.default_rng(seed).uniform(0, 900, 3000))
     apart = [np.abs((t / 2.345 - phase + 0.5) % 1 - 0.5) for phase in (0, second_phase)]
     m = 0.8 * ((apart[0] < width / 2) + ratio * (apart[1] < width / 2))
-    row = eclipses.compute(t, m, np.array([0, 3000]), np.array([2.345]))[0]
+    row = eclipses.compute(LightCurves.from_arrays([(t, m)]), np.array([2.345]))[0]
     expected = [0.8, width, ratio, width, abs(second_phase - 0.5)]
     np.testing.assert_allclose(row[[0, 1, 3, 4, 5]], expected, atol=0.004)
     assert row[2] == pytest.approx(np.sum(apart[0] < width / 2), abs=3)

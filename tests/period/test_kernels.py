@@ -2,17 +2,27 @@
 
 import tracemalloc
 
+import numba
 import numpy as np
 import pytest
 from astropy.timeseries import LombScargle
 from hypothesis import given
 from hypothesis import strategies as st
 
-from starsieve import LightCurves, period
-from starsieve.period import eclipses, harmonics, numerics, sampling, spectrum
-from starsieve.period.candidates import points_of, pool_stars
-from starsieve.period.series import series_of
+from starsieve import LightCurves, numerics, period
+from starsieve.period.candidates import spectrum
+from starsieve.period.fits import eclipses, harmonics
+from starsieve.period.series import times
+from starsieve.period.series.pooling import pool_star, series_of
 
+
+def from_python(subroutine):
+    return numba.njit(lambda *arguments: subroutine(*arguments))
+
+
+fit, scan, locate = map(from_python, (harmonics.fit, harmonics.scan, eclipses.locate))
+ranked, sorting = map(from_python, (numerics.ranked, numerics.sorting))
+highest_peaks, grid_step = map(from_python, (spectrum.highest_peaks, times.grid_step))
 seeds = st.integers(0, 10**6)
 
 
@@ -25,7 +35,7 @@ def noisy_wave(seed, n=80, span=300):
 def series(curve, bands=1):
     band = np.arange(len(curve[0])) % bands
     curves = LightCurves.from_points(*curve, [0, len(band)], band=band)
-    return series_of(pool_stars(points_of(curves)[0], np.zeros(1, int)), 0)
+    return series_of(pool_star(curves, 0), 0)
 
 
 @given(seeds)
@@ -68,10 +78,10 @@ def test_harmonic_fit_is_ridge_regression_with_an_offset_a_band(seed, n_harmonic
     penalty, weighted = np.diag(np.tile(ridge, 2)), design.T * star.weight
     solution = np.linalg.solve(weighted @ design + penalty, weighted @ star.y)
 
-    fit = harmonics.fit(star, 1.37, ridge)
-    np.testing.assert_allclose(fit.coefficients.T.ravel(), solution, atol=1e-8)
-    np.testing.assert_allclose(fit.residuals, star.y - design @ solution, atol=1e-8)
-    (explained,), (occam,) = harmonics.scan(star, np.array([1.37]), ridge)
+    found = fit(star, 1.37, ridge)
+    np.testing.assert_allclose(found.coefficients.T.ravel(), solution, atol=1e-8)
+    np.testing.assert_allclose(found.residuals, star.y - design @ solution, atol=1e-8)
+    (explained,), (occam,) = scan(star, np.array([1.37]), ridge)
     assert explained == pytest.approx(solution @ weighted @ star.y)
     volume = np.linalg.det(penalty) / np.linalg.det(weighted @ design + penalty)
     assert occam == pytest.approx(np.log(volume) / 2)
@@ -86,7 +96,7 @@ def test_spectrum_is_the_fourier_sum(seed, size):
     sums = np.exp(2j * np.pi * np.outer(0.3 + sampled * step, star.time)) @ signal
     np.testing.assert_allclose(power[sampled], 2 * np.abs(sums) ** 2, rtol=0.03, atol=0.01)
 
-    highest = spectrum.highest_peaks(star.time, signal, 0.3, 24.0, step, 3)
+    highest = highest_peaks(star.time, signal, 0.3, 24.0, step, 3)
     padded = np.pad(power, 1)
     maxima = np.flatnonzero((power >= padded[:-2]) & (power >= padded[2:]))
     expected = 0.3 + step * maxima[np.argsort(-power[maxima])[:3]]
@@ -99,7 +109,7 @@ def test_the_box_lands_on_the_faintest_stretch_and_its_depth_is_least_squares(se
     time, centre = np.sort(random.uniform(0, 100, 600)), random.random()
     weight = np.full(600, 1 / 600)
     y = (np.abs((0.7 * time - centre + 0.5) % 1 - 0.5) < 0.04) + random.normal(0, 0.1, 600)
-    box = eclipses.locate(time, y - y.mean(), weight, 0.7)
+    box = locate(time, y - y.mean(), weight, 0.7)
     assert abs((box.centre - centre + 0.5) % 1 - 0.5) < 0.03
     distance = np.abs((0.7 * time - box.centre + 0.5) % 1 - 0.5)
     shape = np.interp(distance, [box.half_width * (1 - box.ramp), box.half_width], [1, 0])
@@ -109,16 +119,16 @@ def test_the_box_lands_on_the_faintest_stretch_and_its_depth_is_least_squares(se
 @given(st.lists(st.integers(-5, 5), min_size=1, max_size=40), st.data())
 def test_selection_and_sorting_are_numpys(numbers, data):
     values, rank = np.array(numbers, float), data.draw(st.integers(0, len(numbers) - 1))
-    assert numerics.ranked(values, rank) == np.sort(values)[rank]
-    np.testing.assert_array_equal(numerics.sorting(values), np.argsort(values, kind="stable"))
+    assert ranked(values, rank) == np.sort(values)[rank]
+    np.testing.assert_array_equal(sorting(values), np.argsort(values, kind="stable"))
 
 
 @given(seeds, st.sampled_from([1.0, 10.0, 0.25, 1 / 48]))
 def test_a_grid_of_times_is_recognised(seed, step):
     random = np.random.default_rng(seed)
     time = step * np.sort(random.choice(600, 60, replace=False))
-    assert sampling.grid_step(np.diff(time.round(5))) == pytest.approx(step, rel=1e-3)
-    assert sampling.grid_step(np.diff(time + random.uniform(0, 0.2 * step, 60))) == 0
+    assert grid_step(np.diff(time.round(5))) == pytest.approx(step, rel=1e-3)
+    assert grid_step(np.diff(time + random.uniform(0, 0.2 * step, 60))) == 0
 
 
 def test_a_long_span_takes_no_more_memory():

@@ -79,7 +79,7 @@ def describe(
     sifting = model.sift(curves, period, metadata, weights=weights, **more)
     warn_of_strangers(metadata, curves.ids)
     given = known_periods(metadata, curves.ids)
-    stars = measure(curves, sifting.predictions.to_frame(), given, period, model.search)
+    stars = measure(curves, sifting.predictions.to_frame(), given, period, sifting.solution)
     for at, star in enumerate(stars):
         star = _matched(sifting.predictions, at, star)
         star = replace(star, other_subtypes=_other_subtypes(sifting.predictions, at, star))

@@ -70,11 +70,14 @@ def _models(normal: Floats, projection: Floats, fall_off: Floats) -> tuple[_Mode
     waves = np.arange(n := 2 * len(ORDERS))
     taken = np.linalg.solve(precision[:n, :n], precision[:n, n:]).T
     left, signal = precision[n:, n:] - taken @ precision[:n, n:], scaled[n:] - taken @ scaled[:n]
-    pairs = np.indices((len(CORNERS),) * 2).reshape(2, -1).T + np.array([0, len(CORNERS)])
-    blocks, signals = left[pairs[:, :, None], pairs[:, None]], signal[pairs]
-    gains = (signals * np.linalg.solve(blocks, signals[..., None])[..., 0]).sum(axis=1) / 2
+    # Each pair's two equations are solved at once: the maximum's corners by the minimum's.
+    half = len(CORNERS)
+    a, c, b = left.diagonal()[:half, None], left.diagonal()[half:], left[:half, half:]
+    u, v = signal[:half, None], signal[half:]
+    gains = (c * u * u - 2 * b * u * v + a * v * v) / (a * c - b * b) / 2
+    pair = np.array([0, half]) + divmod(gains.argmax(), half)
     cost = CORNER_COST - np.log(np.exp(gains - gains.max()).mean())  # and that of the choice
-    return fitted(waves), fitted(np.append(waves, n + pairs[gains.argmax()]), cost)
+    return fitted(waves), fitted(np.append(waves, n + pair), cost)
 
 
 def _on_one_scale(one: LightCurves, fit: FoldedCurve) -> tuple[Floats, Floats, Floats]:

@@ -1,18 +1,20 @@
 """From a row of results and the star's points to the numbers of a catalogue entry."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import LightCurves
-from starsieve.description.classes import BINARIES, EVENTS, PULSATORS
+from starsieve.description.classes import BINARIES, EVENTS, NEVER_PERIODIC, PULSATORS
 from starsieve.description.maximum import epoch_of_maximum
 from starsieve.description.periods import number, with_period, with_rivals
 from starsieve.description.records import Band, Description
-from starsieve.period import FoldedCurve, SearchSettings, find_periods, fit_fold
+from starsieve.features.measurements import Measurements
+from starsieve.period import FoldedCurve, Periods, fit_fold
 
 N_RUNNERS_UP = 6
 PHASES = np.linspace(0, 1, 2000, endpoint=False)
@@ -28,28 +30,35 @@ def measure(
     results: pl.DataFrame,
     given: Floats | None = None,
     period: str = "auto",
-    settings: SearchSettings | None = None,
+    solution: Callable[[Mask], Periods] | None = None,
 ) -> list[Description]:
     """Describe stars from what `classify` gave for them, all but the reasons.
 
     A star is folded on its entry in `given`, where that is not NaN, whatever its class.
+    `solution` is the `Sifting.solution` behind the results. Without it the stars are searched here.
     """
     given = np.full(len(curves), np.nan) if given is None else given
+    rows = enumerate(results.iter_rows(named=True))
+    stars = [_identified(curves.take([at]), row) for at, row in rows]
+    wanted = curves.all_bands.usable & ~(given > 0) & (period != "never")
+    keeps = np.array([period == "always" and bool(star.period) for star in stars], bool)
+    has_none = np.array([star.class_ in (None, *NEVER_PERIODIC) for star in stars], bool) & ~keeps
+    searched = wanted & ~has_none
     # A trend is no period, unless the model itself says so.
-    settings = replace(settings or SearchSettings(), keep_trends=False)
-    found = None if period == "never" else find_periods(curves, settings=settings)
-    stars = []
-    for at, row in enumerate(results.iter_rows(named=True)):
+    found = (solution or Measurements(curves).solution)(searched).without_trends()
+    places = np.cumsum(searched) - 1
+    for at, star in enumerate(stars):
         one = curves.take([at])
-        star = _identified(one, row)
         if given[at] > 0:
             star = replace(star, period=float(given[at]), period_error=None, false_alarm=None)
-        elif found and one.all_bands.usable[0]:
-            star = star if period == "always" and star.period else with_period(star, found, at)
-            star = with_rivals(star, found, at, float(np.ptp(one.all_bands.time)))
+        elif searched[at]:
+            star = with_period(star, found, places[at])
+            star = with_rivals(star, found, places[at], float(np.ptp(one.all_bands.time)))
+        elif wanted[at]:
+            star = replace(star, period=None, period_error=None, false_alarm=None)
         is_folded = star.period and one.all_bands.usable[0]
         star = _folded(star, one) if is_folded else _unfolded(star, one)
-        stars.append(_dated(star, one))
+        stars[at] = _dated(star, one)
     return stars
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from starsieve.description.classes import NEVER_PERIODIC, PULSATORS, SELDOM_PERIODIC
+from starsieve.description.classes import PULSATORS, SELDOM_PERIODIC
 from starsieve.description.records import Description, Rival
 from starsieve.model.agreement import SECURE
 from starsieve.period import Periods
@@ -16,12 +16,7 @@ ALIASES = {1.0027379: "one-day", 1.0: "one-day", 2.0054758: "half-day", 1 / 365.
 
 
 def with_period(star: Description, found: Periods, at: int) -> Description:
-    """Keep the model's period or, where it needed none, take the search's if that is real.
-
-    A star that does not vary, or whose class has no period, gets none.
-    """
-    if star.class_ is None or star.class_ in NEVER_PERIODIC:
-        return replace(star, period=None, period_error=None, false_alarm=None)
+    """Keep the model's period or, where it needed none, take the search's if that is real."""
     is_real = found.false_alarm[at] < SIGNIFICANT and star.class_ not in SELDOM_PERIODIC
     if star.period or not (is_real or found.confidence[at] >= SECURE):
         return star

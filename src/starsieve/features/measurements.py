@@ -1,6 +1,7 @@
 """The features of one batch, computed when they are asked for, and only for the stars asked."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import compress
 
@@ -29,7 +30,8 @@ class Measurements:
         settings: SearchSettings = SEARCH,
         n_jobs: int | None = None,
     ) -> None:
-        self.curves, self.settings, self.n_jobs = curves, settings, n_jobs
+        self.curves, self.n_jobs = curves, n_jobs
+        self.settings = replace(settings, keep_trends=True)  # a trend has features too
         given = np.full(len(curves), np.nan) if periods is None else np.asarray(periods, float)
         self.given_periods = np.where((given > 0) & np.isfinite(given), given, np.nan)
         self._values: dict[Group, tuple[Floats, Mask]] = {}

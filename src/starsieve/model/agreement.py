@@ -8,13 +8,13 @@ from starsieve.arrays import Floats, Integers, Mask
 from starsieve.features.measurements import Measurements
 from starsieve.model.predictions import Predictions
 from starsieve.model.sieve import Sifting, Stage
+from starsieve.period import find_periods
 
 # What a period is to a class: nothing, something that some stars have, or its very definition.
 # A pulsator's is one cycle, from one minimum of light to the next.
 NO_PERIOD, MAY_HAVE, PERIODIC, PULSATING = range(4)
 SECURE = 0.9  # the search's confidence, above which a class must yield to the period
 RIVAL = 0.5  # a rival's log false alarm must reach this share of the best peak's
-_FOUND = [f"best_period{part}" for part in ("", "_error", "_cycles", "_amplitude", "_false_alarm")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +82,12 @@ class AgreementStage(Stage):
             min_period=max(shortest, measured.settings.shortest),
             max_period=longest if longest < np.inf else None,
         )
-        again = Measurements(measured.curves.take(stars), None, within, measured.n_jobs)
-        X = again.columns(_FOUND, np.ones(np.count_nonzero(stars), bool))
-        is_rival = X[:, -1] < RIVAL * measured.known(_FOUND[-1])[stars] + 0.5
-        X[:, -1], adopted = 10 ** X[:, -1], np.flatnonzero(stars)[is_rival]
-        targets = found.period, found.period_error, cycles, found.amplitude, found.false_alarm
-        for target, column in zip(targets, X[is_rival].T, strict=True):
-            target[adopted] = column
+        again = find_periods(measured.curves.take(stars), n_jobs=measured.n_jobs, settings=within)
+        is_rival = again.log_false_alarm < RIVAL * measured.solution(stars).log_false_alarm + 0.5
+        adopted, again = np.flatnonzero(stars)[is_rival], again.take(is_rival)
+        cycles[adopted] = again.cycles
+        for name in ("period", "period_error", "amplitude", "false_alarm"):
+            getattr(found, name)[adopted] = getattr(again, name)
 
     def check(self, n_features: int, n_classes: int) -> None:
         self.require_array("roles", np.int64, n_classes)
@@ -102,7 +101,7 @@ def _yield_to_period(found: Predictions, stars: Mask, fits: Mask) -> None:
     fits, probabilities = fits[stars] & found.allowed, found.probabilities[stars]
     kept = probabilities * fits
     lost = 1 - kept.sum(axis=1, keepdims=True)
-    heirs = np.where(fits.any(axis=1, keepdims=True), fits, found.allowed)
-    found.probabilities[stars] = kept + lost * heirs / heirs.sum(axis=1, keepdims=True)
+    takers = np.where(fits.any(axis=1, keepdims=True), fits, found.allowed)
+    found.probabilities[stars] = kept + lost * takers / takers.sum(axis=1, keepdims=True)
     found.probabilities[stars] += 1e-9 * (probabilities - found.probabilities[stars])  # no ties
     found.novelty[stars] = np.fmax(found.novelty[stars], lost[:, 0])

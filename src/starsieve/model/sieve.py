@@ -13,6 +13,7 @@ from starsieve.errors import StarsieveError
 from starsieve.features.measurements import Measurements
 from starsieve.features.registry import SEARCHED
 from starsieve.model.predictions import NOT_VARIABLE, Predictions
+from starsieve.period import Periods
 from starsieve.predictors.base import PlainData
 
 
@@ -96,7 +97,15 @@ class Sifting:
         found = self.predictions
         found.status[self.constant] = NOT_VARIABLE
         found.probabilities[self.constant] = found.novelty[self.constant] = np.nan
+        if measured := self.inputs.measurements:
+            for star, phrase in measured.cautions(found.period):
+                found.cautions.setdefault(star, []).append(phrase)
         return found
+
+    def solution(self, stars: Mask) -> Periods:
+        """What the period search finds for these stars. None of them is searched twice."""
+        assert self.inputs.measurements
+        return self.inputs.measurements.solution(stars)
 
     def search(self, names: Sequence[str], stars: Mask) -> tuple[Floats, Mask]:
         """Features for these stars, and which of them turn out to have a period. Records it."""

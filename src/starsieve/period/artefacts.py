@@ -1,5 +1,7 @@
 """Periods that come from the search's limits, the cadence or the Earth, and not from the star."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from starsieve.arrays import Array, Floats, Mask
@@ -27,30 +29,41 @@ MOST_SYSTEMATIC = 0.3  # magnitudes
 NIGHTLY = 0.3  # the spectral window at one cycle a day, above which a curve is from the ground
 
 
-def better_mirrors(block: Block, frequencies: Floats) -> Floats:
-    """For each frequency an image beyond the star's range that fits clearly better, or NaN.
+class Mirrors(NamedTuple):
+    """Images beyond each star's range, or NaN: one that fits clearly better, and one as well."""
 
-    A steady cadence gives every signal images about its own frequency. Where the times stray a
-    little from it, as barycentric ones do, only the true one of these stays sharp.
+    better: Floats
+    equal: Floats
+
+
+def find_mirrors(block: Block, frequencies: Floats) -> Mirrors:
+    """Compare each frequency with its two nearest images about the cadence's own frequency.
+
+    Where the times stray a little from the cadence, as barycentric ones do, only the true one of
+    the three stays sharp.
     """
     stars = block.stars
     sampling = 1 / np.where(stars["cadence"] > 0, stars["cadence"], np.nan)
     reach = 1 / stars["span"].clip(1e-9) + DRIFT * sampling
-    best = highest_peak(block, frequencies - reach, frequencies + reach)
-    mirrors = np.full(len(stars), np.nan)
-    for image in (sampling - frequencies, sampling + frequencies):
-        peak = highest_peak(block, np.maximum(image - reach, stars["highest"]), image + reach)
-        better = _clearly_better(block, peak, best)
-        mirrors[better], best[better] = peak["frequency"][better], peak[better]
-    return mirrors
+    own = highest_peak(block, frequencies - reach, frequencies + reach)
+    lower, upper = (
+        highest_peak(block, np.maximum(image - reach, stars["highest"]), image + reach)
+        for image in (sampling - frequencies, sampling + frequencies)
+    )
+    best = np.where(_clearly_better(block, upper, lower), upper, lower)
+    is_equal = (lower["log_false_alarm"] < SIGNIFICANT) & ~_clearly_better(block, own, lower)
+    return Mirrors(
+        np.where(_clearly_better(block, best, own), best["frequency"], np.nan),
+        np.where(is_equal, lower["frequency"], np.nan),
+    )
 
 
 def suspect(
-    block: Block, fitted: Array, searched: Mask, mirrors: Floats, settings: SearchSettings
+    block: Block, fitted: Array, searched: Mask, mirrors: Mirrors, settings: SearchSettings
 ) -> tuple[dict[str, Mask], Floats]:
     """The stars that each caution applies to; and each one's rival above its range, or NaN.
 
-    `fitted` holds the numbers of `fit_winners`, and `mirrors` comes from `better_mirrors`.
+    `fitted` holds the numbers of `fit_winners`.
     """
     stars = block.stars
     frequency = np.where(searched, fitted["frequency"], np.nan)
@@ -61,19 +74,16 @@ def suspect(
     aliases = aliases_beyond(block, cycle)
     aliases[aliases == 0] = np.nan
 
-    # On a grid the mirror fits as well. That matters if it is near, or was asked for.
-    image = 1 / np.where(stars["grid_step"] > 0, stars["grid_step"], np.nan) - cycle
-    is_image = (image > stars["highest"]) & (fitted["log_false_alarm"] < SIGNIFICANT)
-    is_asked = is_image & (image * settings.shortest < 1) & (settings.min_period is not None)
-    mirrors = np.where(is_asked & np.isnan(mirrors), image, mirrors)
+    # Every signal on a grid has an equal image. That matters if it is near, or was asked for.
+    asked = np.where(mirrors.equal * (settings.min_period or np.inf) < 1, mirrors.equal, np.nan)
     cautions = {
         AT_LIMIT: at_top | at_bottom,
         STRONGER_OUTSIDE: (above > 0) | (below > 0),
         SHORTER_ALIAS: aliases > 0,
-        MIRROR: (mirrors > 0) | (is_image & (image < 2 * cycle)),
+        MIRROR: (mirrors.better > 0) | (asked > 0) | (mirrors.equal < 2 * cycle),
         **_from_the_earth(block, frequency, cycle, fitted["amplitude"]),
     }
-    rivals = [mirrors, above, aliases]
+    rivals = [mirrors.better, asked, above, aliases]
     return cautions, np.select([rival > 0 for rival in rivals], rivals, np.nan)
 
 
@@ -111,7 +121,7 @@ def _clearly_better(block: Block, peak: Array, other: Array) -> Mask:
 def _from_the_earth(
     block: Block, frequency: Floats, cycle: Floats, amplitude: Floats
 ) -> dict[str, Mask]:
-    """The small signals, seen from the ground, that keep time with the day, the Moon or the year."""
+    """The small signals, seen from the ground, that keep time with the day, month or year."""
     both = np.array([frequency, cycle])
     reach = np.minimum(0.5 / block.stars["span"].clip(1e-9), 0.02 * both)
     days, is_small = np.rint(both), amplitude < MOST_SYSTEMATIC

@@ -9,7 +9,7 @@ from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.parallel import thread_map
-from starsieve.period.artefacts import better_mirrors, suspect
+from starsieve.period.artefacts import find_mirrors, suspect
 from starsieve.period.candidates import propose
 from starsieve.period.candidates.ranges import TOO_FEW_TIMES, set_ranges
 from starsieve.period.choice import choose
@@ -92,9 +92,10 @@ def _solve(block: Block, given: Floats, settings: SearchSettings, signals: int) 
 
     # A mirror image wins if it fits clearly better, and the least period that was set allows it.
     cycle = np.where(searched, winners.numbers["frequency"] * winners.numbers["cycles"], np.nan)
-    mirrors = better_mirrors(block, cycle)
-    if settings.min_period and (wins := mirrors * settings.min_period < 1).any():
-        frequency[wins], mirrors[wins] = mirrors[wins], np.nan
+    mirrors = find_mirrors(block, cycle)
+    if settings.min_period and (wins := mirrors.better * settings.min_period < 1).any():
+        frequency[wins] = mirrors.better[wins]
+        mirrors.better[wins] = mirrors.equal[wins] = np.nan
         block.stars["highest"][wins] = 1 / settings.min_period
         winners = fit_winners(block, frequency, searched)
 

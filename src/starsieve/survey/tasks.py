@@ -154,7 +154,10 @@ class FindPeriods:
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
         limits = self.min_period, self.max_period
         found = find_periods(curves, *limits, n_jobs, frequencies=self.frequencies)
-        return with_positions(found.to_frame(), curves)
+        for star, phrases in curves.cautions(found.period).items():
+            found.cautions[star] = "; ".join(filter(None, [found.cautions[star], *phrases]))
+        frame = with_positions(found.to_frame(), curves)
+        return frame.select(pl.exclude("cautions"), "cautions")
 
 
 def _digest(value: Model | pl.DataFrame | None) -> str | None:

@@ -148,7 +148,7 @@ def log_false_alarm(series: Series, power: float, highest: float) -> float:
     return natural / math.log(10)
 
 
-@vector_subroutine
+@subroutine
 def _total(values: Floats) -> float:
     total = 0.0
     for i in range(len(values)):
