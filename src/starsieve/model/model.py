@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -262,7 +262,9 @@ class Model:
             contents |= {"predictor": None, "familiarity": own, "sieve": self.sieve}
             contents["subtypes"] = self.subtypes
         if self.search != SearchSettings.released():
-            contents["search"] = asdict(self.search)
+            contents["search"] = dict(vars(self.search))
+            if choice := contents["search"].pop("choice"):
+                contents["period_choice"] = choice
         if self.table_steps:
             contents["table_steps"] = self.table_steps
         if self.uses_field:
@@ -274,7 +276,9 @@ class Model:
         """The reverse of `contents`, with every shape and index checked."""
         fields = dict(contents)
         if "search" in fields:
-            fields["search"] = SearchSettings(**fields["search"])
+            fields["search"] = SearchSettings(
+                **fields["search"], choice=fields.pop("period_choice", None)
+            )
         if "sieve" in fields:
             del fields["predictor"], fields["feature_names"]
             model = cls.of_stages(**fields)

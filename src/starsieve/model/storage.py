@@ -44,8 +44,16 @@ _PLAIN_FIELDS = {
     "credits": list,
 }
 FORMAT_1_KEYS = (*_PLAIN_FIELDS, "predictor", "costs", "familiarity")
-_PACKED_FIELDS = ("predictor", "costs", "familiarity", "sieve", "table_steps")
-_KEYS = (*FORMAT_1_KEYS, "sieve", "subtypes", "search", "table_steps", "uses_field")
+_PACKED_FIELDS = ("predictor", "costs", "familiarity", "sieve", "table_steps", "period_choice")
+_KEYS = (
+    *FORMAT_1_KEYS,
+    "sieve",
+    "subtypes",
+    "search",
+    "period_choice",
+    "table_steps",
+    "uses_field",
+)
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError),
     *(SyntaxError, tokenize.TokenError),  # from an array's header

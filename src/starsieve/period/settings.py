@@ -46,7 +46,7 @@ class SearchSettings:
                 f"({self.longest:g} d). Check `min_period=` and `max_period=`."
             )
         if self.choice is not None:
-            self.choice.check(N_INPUTS, 3)
+            Perceptrons.check(self.choice, N_INPUTS, 3)
 
     @classmethod
     def released(cls) -> Self:
