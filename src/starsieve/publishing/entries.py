@@ -71,7 +71,9 @@ class Entries(Classify):
         given = np.array([verdict and verdict.period for verdict in said], float)
         given = given if own is None else np.where(np.isnan(given), own, given)
         seen = as_seen_by(self.model.sieve, curves.take(varies))
-        stars = measure(seen, results.filter(varies), given[varies], self.period, self.model.search)
+        stars = measure(
+            seen, results.filter(varies), given[varies], self.period, sifting.solution(varies).take
+        )
         measured = _measured(stars, seen, varies)
 
         assert found.evidence is not None
