@@ -70,7 +70,7 @@ def folder(tmp_path, monkeypatch):
         "suggest stars -o stars/labels.csv",
         "classify stars/* -o stars/labels.csv",
         "convert tenx/matrix.mtx -o tenx/barcodes.tsv",
-        "select tenx -o tenx/genes.tsv",
+        "select tenx --method su -o tenx/genes.tsv",
         "evaluate t.csv --test tenx/*.mtx --predictions tenx/genes.tsv",
         "train g.gct -o g.cls",
     ],

@@ -8,6 +8,7 @@ from astropy.table import Table
 from curve_files import curve, rows, write
 
 from starsieve import StarsieveError, read_curves
+from starsieve.cli.console import complain
 from starsieve.cli.picking import named_stars
 from starsieve.files.frames import read_frame
 
@@ -238,3 +239,12 @@ def test_a_workbook_is_named_as_one(tmp_path, caplog):
     with pytest.raises(StarsieveError, match="workbook"):
         read_curves(tmp_path / "a.xlsx")
     assert "decoded" not in caplog.text
+
+
+def test_escape_codes_in_a_bands_name_do_not_reach_the_terminal(tmp_path, capsys):
+    path = write(tmp_path / "a.csv", "mjd,mag,band\n" + rows([MJD, MAG, ["\x1b[2Jg"] * N], ","))
+    with pytest.raises(StarsieveError) as refusal:
+        read_curves(path, band="r")
+    complain(str(refusal.value))
+    shown = capsys.readouterr().err
+    assert ("[2Jg" in shown, "\x1b[2J" in shown) == (True, False)

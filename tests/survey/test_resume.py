@@ -192,12 +192,17 @@ def test_a_kill_ctrl_c_and_a_full_disk(tmp_path, cli):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
 
+    def heed_ctrl_c():  # a shell makes its background jobs ignore it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     assert "free space" in cli(*call, code=2, preexec_fn=limit_files).stderr
     log = tmp_path / ".out.csv.progress-wal"
     for stop, code in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
         size = log.stat().st_size if log.exists() else 0
         command = [sys.executable, "-m", "starsieve", *map(str, call)]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            command, stderr=subprocess.DEVNULL, preexec_fn=heed_ctrl_c
+        ) as process:
             while process.poll() is None and not (log.exists() and log.stat().st_size > size + 1e5):
                 time.sleep(0.002)
             process.send_signal(stop)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -39,7 +40,12 @@ def start(jobs: int | None = None, quiet: bool = False) -> None:
 
 
 def complain(message: str) -> None:
-    stderr.print(f"error: {with_flags(message)}", style="red", soft_wrap=True)
+    stderr.print(f"error: {_for_the_terminal(message)}", style="red", soft_wrap=True)
+
+
+def _for_the_terminal(message: str) -> str:
+    """With flags for parameters, and without the control codes that a file's text may hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", with_flags(message))
 
 
 @contextmanager
@@ -68,7 +74,7 @@ class _Notices(logging.Handler):
         self.shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = with_flags(record.getMessage())
+        message = _for_the_terminal(record.getMessage())
         if message not in self.shown:
             self.shown.add(message)
             style = "yellow" if record.levelno >= logging.WARNING else None

@@ -138,12 +138,14 @@ def _step(own: _Profile, anchor: _Profile, overlap: _Overlap, is_free: bool) -> 
     scatter = own.scatter if own.size >= _ENOUGH else max(own.scatter, anchor.scatter)
     chance = math.hypot(scatter / own.weight**0.5, anchor.scatter / anchor.weight**0.5)
     step, error = own.level - anchor.level, math.hypot(chance, own.slow, anchor.slow, trend)
+    # An observer who follows eclipses or outbursts sees more than noise, and no fair sample.
+    at_rest = 3 * math.hypot(own.jitter, anchor.scatter)
+    error = max(error, own.scatter) if own.scatter > at_rest else error
     is_slow = max(own.slow, anchor.slow) > (_DRIFT_IN_SPACE if is_free else _DRIFT)
     is_sound = not is_slow and min(own.nights, anchor.nights) >= _LEAST_NIGHTS
     if overlap.gaps >= _LEAST_POINTS:
-        # An observer who follows eclipses or outbursts sees more than the others' noise.
-        is_aimed = overlap.scatter > 3 * math.hypot(own.jitter, anchor.scatter)
-        near = max(overlap.scatter, anchor.jitter) / (1 if is_aimed else overlap.gaps**0.5)
+        n_fair = 1 if overlap.scatter > at_rest else overlap.gaps
+        near = max(overlap.scatter, anchor.jitter) / n_fair**0.5
         if near < error or not is_sound:
             step, error, is_sound = overlap.step, near, True
     is_compared = overlap.gaps >= _ENOUGH
