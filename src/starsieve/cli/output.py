@@ -19,7 +19,7 @@ _MOST_ROWS = 100
 _WIDEST_CELL = 44
 _GAP = 3
 _ALWAYS_SHOWN = ("id", "class", "probability", "status", "period")
-_PERIODS = re.compile(r"period(_\d+)?")
+_PERIODS = re.compile(r"period(_\d+)?|frequency")
 _TIMES_AND_POSITIONS = re.compile(r"(\w+_)?(epoch|time|[mhb]?jd|t0|ra|dec)", re.IGNORECASE)
 
 

@@ -2,6 +2,7 @@
 
 from starsieve.period.fits.folded_curve import FoldedCurve, fit_fold
 from starsieve.period.fourier import fit_fourier
+from starsieve.period.frequencies import find_frequencies
 from starsieve.period.periodograms import all_band_periodogram, periodogram
 from starsieve.period.screening import Screen, screen
 from starsieve.period.search import find_periods
@@ -14,6 +15,7 @@ __all__ = [
     "Screen",
     "SearchSettings",
     "all_band_periodogram",
+    "find_frequencies",
     "find_periods",
     "fit_fold",
     "fit_fourier",

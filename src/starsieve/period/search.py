@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers, Mask
+from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.parallel import thread_map
@@ -14,13 +14,13 @@ from starsieve.period.candidates import propose
 from starsieve.period.candidates.ranges import TOO_FEW_TIMES, set_ranges
 from starsieve.period.choice import choose
 from starsieve.period.fits.winner import fit_winners
+from starsieve.period.frequencies import check_frequencies, further_signals, modes_of
 from starsieve.period.further import SIGNAL, find_further
 from starsieve.period.series.dips import remove_trends
 from starsieve.period.series.pooling import Block, observations_of, pool_bands, split_work
 from starsieve.period.settings import SearchSettings
 from starsieve.period.solution import NO_FULL_CYCLE, ONE_ECLIPSE, Periods
 
-MOST_SIGNALS = 100
 FULL_CYCLE = 0.95  # of the span
 ERROR_MARGIN = 1.15  # in simulation, the fit's own error held the truth 64% of the time, not 68%
 _AS_FITTED = ("cycles", "power", "log_false_alarm", "epoch", "amplitude", "box_significance")
@@ -32,7 +32,7 @@ def find_periods(
     max_period: float | None = None,
     n_jobs: int | None = None,
     *,
-    frequencies: int = 1,
+    frequencies: int | str = 1,
     known: Floats | None = None,
     settings: SearchSettings | None = None,
 ) -> Periods:
@@ -45,8 +45,9 @@ def find_periods(
         In days. By default from an hour, or less where the cadence allows, to each star's span.
     n_jobs : int, optional
         Threads; by default all cores. The results do not depend on it.
-    frequencies : int
+    frequencies : int or "auto"
         How many signals to find. Each is removed, with its harmonics, before the next is sought.
+        "auto" gives all that `find_frequencies` finds, less the period's own harmonics.
     known : ndarray, optional
         A period in days for each star, to be fitted as it is; NaN where it is to be sought.
     settings : SearchSettings, optional
@@ -71,12 +72,16 @@ def find_periods(
     check_frequencies(frequencies)
     given = _given_periods(known, len(curves))
     points, usable = observations_of(curves, chosen.all_bands)
-    found = Periods.empty(list(curves.ids), list(curves.status), frequencies)
+    signals = 1 if frequencies == "auto" else int(frequencies)
+    found = Periods.empty(list(curves.ids), list(curves.status), signals)
 
     def search(stars: Integers) -> None:
-        found.put(stars, **_solve(pool_bands(points, stars), given[stars], chosen, frequencies))
+        found.put(stars, **_solve(pool_bands(points, stars), given[stars], chosen, signals))
 
     thread_map(search, split_work(points, usable), n_jobs)
+    if frequencies == "auto":
+        modes = modes_of(curves, frequencies, chosen, n_jobs)
+        found = replace(found, **_further_columns(further_signals(modes, found.period)))
     return found if chosen.keep_trends else found.without_trends()
 
 
@@ -121,21 +126,18 @@ def _solve(block: Block, given: Floats, settings: SearchSettings, signals: int) 
         "rival_probabilities": choice.probabilities[:, 1:],
         "shorter_alias": 1 / shorter,
         "cautions": _phrases(cautions),
-        **{f"further_{name}s": further[name] for name in SIGNAL.names or ()},
+        **_further_columns(further),
     }
+
+
+def _further_columns(signals: Array) -> dict[str, Any]:
+    return {f"further_{name}s": signals[name] for name in SIGNAL.names or ()}
 
 
 def _phrases(cautions: dict[str, Mask]) -> list[str]:
     """Each star's cautions in one text."""
     phrases, applies = np.array(list(cautions)), np.column_stack(list(cautions.values()))
     return ["; ".join(phrases[own]) if own.any() else "" for own in applies]
-
-
-def check_frequencies(frequencies: int) -> None:
-    if not (isinstance(frequencies, int | np.integer) and 1 <= frequencies <= MOST_SIGNALS):
-        raise StarsieveError(
-            f"`frequencies=` must be a whole number from 1 to {MOST_SIGNALS}, not {frequencies}."
-        )
 
 
 def _given_periods(known: Floats | None, stars: int) -> Floats:

@@ -4,6 +4,7 @@ from starsieve.report.classify import ClassifyReport
 from starsieve.report.compare import comparison_report
 from starsieve.report.describe import description_report
 from starsieve.report.evaluate import evaluation_report
+from starsieve.report.frequencies import plot_frequencies
 from starsieve.report.select import selection_report
 from starsieve.report.stars import plot_stars
 
@@ -12,6 +13,7 @@ __all__ = [
     "comparison_report",
     "description_report",
     "evaluation_report",
+    "plot_frequencies",
     "plot_stars",
     "selection_report",
 ]

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Protocol, Self
 
 import polars as pl
@@ -21,7 +22,8 @@ from starsieve.model.predictions import NOT_VARIABLE
 from starsieve.model.shares import Shares, read_shares
 from starsieve.model.sieve import Sifting
 from starsieve.model.storage import as_bytes
-from starsieve.period import find_periods
+from starsieve.period import SearchSettings, find_periods
+from starsieve.period.frequencies import modes_frame, modes_of
 from starsieve.tables import Table
 
 log = logging.getLogger(__name__)
@@ -140,7 +142,7 @@ class Measure:
 class FindPeriods:
     min_period: float | None = None
     max_period: float | None = None
-    frequencies: int = 1
+    frequencies: int | str = 1
 
     @property
     def points(self) -> int:
@@ -148,7 +150,7 @@ class FindPeriods:
 
     def settings(self) -> dict[str, object]:
         limits = {"--min-period": self.min_period, "--max-period": self.max_period}
-        signals = self.frequencies if self.frequencies > 1 else None
+        signals = self.frequencies if self.frequencies != 1 else None
         return {"the command": "periods", **limits, "--frequencies": signals}
 
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
@@ -158,6 +160,28 @@ class FindPeriods:
             found.cautions[star] = "; ".join(filter(None, [found.cautions[star], *phrases]))
         frame = with_positions(found.to_frame(), curves)
         return frame.select(pl.exclude("cautions"), "cautions")
+
+
+@dataclass(frozen=True)
+class FindFrequencies(FindPeriods):
+    """A row a star, as a run needs. Its `modes` are the rows of `find_frequencies`."""
+
+    def settings(self) -> dict[str, object]:
+        return super().settings() | {"--by-frequency": True}
+
+    def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
+        limits = SearchSettings(self.min_period, self.max_period)
+        stars = modes_of(curves, self.frequencies, limits, n_jobs)
+        rows, sizes = modes_frame(curves.ids, stars).to_struct(), [len(own) for own, _ in stars]
+        modes = map(rows.slice, accumulate(sizes, initial=0), sizes)
+        status = [
+            OK if size else "no significant frequency" if usable else why
+            for size, usable, why in zip(sizes, curves.all_bands.usable, curves.status, strict=True)
+        ]
+        return pl.DataFrame(
+            {"id": curves.ids, "status": status, "modes": list(modes)},
+            {"id": pl.String, "status": pl.String, "modes": pl.List(rows.dtype)},
+        )
 
 
 def _digest(value: Model | pl.DataFrame | None) -> str | None:
