@@ -198,3 +198,80 @@ def test_ranks_are_the_same_dense_and_sparse():
     expected = np.array([[2, 0, 1], [1, 0, 2], [2, 1, 0], [0, 1, 2]]) / 3
     for X in (table.X, sparse.csr_array(table.X)):
         np.testing.assert_array_equal(to_dense(transform(replace(table, X=X), "rank").X), expected)
+
+
+def test_layers_raw_and_backed_anndata(tmp_path):
+    cells = pd.DataFrame(
+        {"n": pd.array([1, None, 3, 4], "Int64"), "label": LABELS.values()}, SAMPLES
+    )
+    data = anndata.AnnData(sparse.csr_matrix(COUNTS.T), cells, pd.DataFrame(index=GENES))
+    data.raw, data.layers["twice"] = data, 2 * COUNTS.T
+    (data := data[:, :2].copy()).write_h5ad(path := tmp_path / "cells.h5ad")
+    assert_counts(table := read_table(path, layer="raw"))
+    assert np.isnan(table.extras["n"]).tolist() == [False, True, False, False]
+    backed = anndata.read_h5ad(path, backed="r")
+    assert_counts(read_table(backed, layer="raw"))
+    assert read_table(backed).X.toarray().tolist() == COUNTS[:2].T.tolist()
+    for given in (path, data):
+        assert read_table(given, layer="twice").X.tolist() == (2 * COUNTS[:2].T).tolist()
+    with pytest.raises(StarsieveError, match=r"no layer counts\. `layer=` takes twice, raw"):
+        read_table(data, layer="counts")
+
+
+def test_cell_ranger_samples_have_their_own_names_and_only_genes(tmp_path, caplog):
+    kinds = ["Gene Expression", "Antibody Capture", "Gene Expression"]
+    for sample in ("liver", "lung"):
+        (folder := tmp_path / sample / "outs/filtered_feature_bc_matrix").mkdir(parents=True)
+        scipy_io.mmwrite(folder / "matrix.mtx", sparse.coo_array(COUNTS))
+        (folder / "barcodes.tsv").write_text("\n".join(SAMPLES))
+        (folder / "features.tsv").write_text("".join(map("E\t{}\t{}\n".format, GENES, kinds)))
+    table = read_table(tmp_path, label_column="sample")
+    assert (table.feature_names, table.y[::4].tolist()) == (["TP53", "T"], ["liver", "lung"])
+    assert "1 of Antibody Capture" in caplog.text
+
+
+def test_merged_cells_and_a_named_sheet(saved, caplog):
+    with xlsxwriter.Workbook(data := io.BytesIO()) as book:
+        wide, tall = book.add_worksheet("Genes"), book.add_worksheet("Samples")
+        for cells, text in {
+            "B2:F2": "S1",
+            "B3:B4": "gene",
+            "C3:D3": "ill",
+            "E3:F3": "well",
+        }.items():
+            wide.merge_range(cells, text)
+        wide.write_row("C4", SAMPLES)
+        for at, gene in enumerate(GENES):
+            wide.write_row(4 + at, 1, [gene, *COUNTS[at]])
+            tall.write_column(0, 2 + at, [gene, *COUNTS[at]])
+        tall.write_column("A1", ["id", *SAMPLES])
+        tall.write("B1", "class")
+        tall.merge_range("B2:B3", "ill")
+        tall.merge_range("B4:B5", "well")
+    path = saved(data.getvalue(), "book.xlsx")
+    assert kind_of([str(path)]) == "table"
+    assert_counts(read_table(path))
+    assert_counts(read_table(path, sheet="samples"))
+    assert "decoded" not in caplog.text
+    with pytest.raises(StarsieveError, match=r"no sheet Counts\. It has Genes, Samples"):
+        read_table(path, sheet="Counts")
+
+
+def test_biom_is_refused_with_the_way_to_export_it_and_the_export_is_read(saved):
+    with pytest.raises(StarsieveError, match=r"biom convert .* --to-tsv"):
+        read_table(saved('{"id": null, "format": "Biological Observation Matrix 1.0.0"}', "t.json"))
+    rows = [
+        "\t".join(map(str, [gene, *counts])) for gene, counts in zip(GENES, COUNTS, strict=True)
+    ]
+    text = "\n".join(["# Constructed from biom file", "\t".join(["#OTU ID", *SAMPLES]), *rows])
+    assert_counts(read_table(saved(text, "t.tsv"), LABELS))
+
+
+@pytest.mark.parametrize(("word", "count"), [("<1", 1), ("< LOD", 9), ("n.d.", 3), ("l", 1)])
+def test_a_stray_cell_among_small_counts_is_named(word, count, saved):
+    cells = np.random.default_rng(0).poisson(1, (20, 30)).astype(str)
+    cells[3 : 3 + count, 7] = word
+    text = pl.DataFrame(cells, [f"g{at}" for at in range(30)]).write_csv()
+    for given in (saved(text), pl.read_csv(text.encode())):
+        with pytest.raises(StarsieveError, match=f"g7 holds numbers, but here '{word}'"):
+            read_table(given)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -137,7 +137,7 @@ def command(
 
     def score(model: Model, source: Labelled) -> Evaluation:
         classify = partial(model.classify, period=period, classes=classes, shares=shares)
-        scores = _score(model, classify, source, recipe, () if test else recipe.where)
+        scores = _score(model, classify, source, recipe, is_test=bool(test))
         return with_shuffled_truth(scores, permutations, seed)
 
     if model_file:
@@ -182,7 +182,7 @@ def _score(
     classify: Callable[..., pl.DataFrame],
     source: Labelled,
     recipe: Recipe,
-    where: Sequence[str],
+    is_test: bool,
 ) -> Evaluation:
     import numpy as np
     import polars as pl
@@ -192,7 +192,12 @@ def _score(
 
     table = source.table() if source.kind == "table" else None
     if table is not None:
-        table = source.rows_where(table, where)
+        try:
+            table = source.rows_where(table, recipe.where)
+        except StarsieveError as error:  # another cohort need not have the same columns
+            if not is_test:
+                raise
+            log.warning("%s So every row of the test set is scored.", error)
     if table is None:
         frames = []
         with progress("Classifying") as advance:

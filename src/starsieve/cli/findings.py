@@ -98,6 +98,14 @@ def _tell_discoveries(selector: FTest, tests: ColumnTests, table: Table) -> None
             f"No discoveries: no column passes a false discovery rate of {selector.fdr:g}, so the "
             f"list is empty. The least q-value is {q_values.min(initial=1):.2g}."
         )
+    kept = selector.order_[table.is_numeric[selector.order_]]
+    n_filled = np.asarray((table.X[:, kept] != 0).sum(axis=0))
+    if len(table) >= 10 and len(lone := kept[n_filled <= 2]):
+        log.warning(
+            f"{len(lone):,} of the kept columns are zero in all rows but one or two, so their "
+            f"p-values mean little: {some_of((table.feature_names[at] for at in lone), 3)}. "
+            "--transform counts leaves such columns out."
+        )
     cells = table.X.data if is_sparse(table.X) else table.X
     if cells.shape[-1] > LEAST_UNLOGGED < np.fmax.reduce(cells, axis=None, initial=0):
         log.warning(

@@ -150,8 +150,7 @@ class Labelled:
 
     def examples(self, recipe: Recipe, outcome: str | None = None) -> Examples:
         from starsieve.cli.console import progress
-        from starsieve.model.table_examples import table_examples
-        from starsieve.model.training.examples import curve_examples
+        from starsieve.model.training.examples import curve_examples, table_examples
 
         if self.kind == "table":
             table = self.table(allow_numbers=outcome is not None)

@@ -57,7 +57,7 @@ Covariates = Annotated[
 ]
 Where = Annotated[
     list[str] | None,
-    Option("--where", metavar="COLUMN=VALUE", help="Keep only such rows; also != and VALUE,VALUE."),
+    Option("--where", metavar="COLUMN=VALUE", help="Keep only such rows; also A,B != < and >."),
 ]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook.")]
 Layer = Annotated[str | None, Option("--layer", metavar="NAME", help="A layer of AnnData, or raw.")]

@@ -15,8 +15,7 @@ from starsieve.evaluation.methods import NO_SELECTOR, Cut, Method, every_method,
 from starsieve.evaluation.settings import Estimators, by_name, make_classifiers, make_selectors
 from starsieve.evaluation.trial import Outcome, Trial
 from starsieve.model import Recipe
-from starsieve.model.table_examples import table_examples
-from starsieve.model.training.examples import Examples, class_codes
+from starsieve.model.training.examples import Examples, class_codes, table_examples
 from starsieve.selection import Selector
 from starsieve.selection.cut import Amount
 from starsieve.tables import Table

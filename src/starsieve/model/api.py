@@ -17,8 +17,7 @@ from starsieve.model.loading import load_model
 from starsieve.model.model import Model
 from starsieve.model.recipe import Recipe
 from starsieve.model.shares import Shares
-from starsieve.model.table_examples import table_examples
-from starsieve.model.training.examples import Examples, curve_examples
+from starsieve.model.training.examples import Examples, curve_examples, table_examples
 from starsieve.tables import Table, read_table
 
 Labels = Mapping[Any, Any] | Sequence[Any] | Array | None

@@ -77,6 +77,8 @@ def table_to_learn(
         if plain(name) not in named and not any(np.array_equal(cells, used) for used in given)
     }
     warn_of_design(facts, sides, groups is not None or any(map(is_patient, recipe.covariates)))
+    if recipe.transform == "clr":
+        table = sample_checks.without_rare_columns(table)
     return _by_row(table, recipe.transform), rows
 
 

@@ -90,17 +90,19 @@ def volcano(
                 heights[found].min(), color=style.MUTED, lw=1, ls="--", label=f"FDR {fdr:g}"
             )
             axes.legend(loc="lower left")
-        axes.set(xlabel=label, ylabel="-log10 p", xmargin=0.05, ymargin=0.05)
+        axes.set_title("-log10 p", x=-0.05, fontsize=9)  # at the side it would meet the names
+        axes.set(xlabel=label, xmargin=0.05, ymargin=0.05)
         points = {column: (effects[column], heights[column]) for column in kept[:MOST_NAMED]}
         _name_points(axes, points, names)
         return style.embedded(figure)
 
 
 def short_name(name: str) -> str:
-    """Of a lineage such as `k__Bacteria; ...; g__Blautia; s__producta`, the last two ranks."""
+    """The last two ranks of a lineage such as `k__Bacteria; ...`; of any other name, its start."""
     ranks = [re.sub(r"^\w__", "", rank.strip()) for rank in re.split(r"[;|]", name)]
-    is_lineage = len(ranks) > 2 and (";" in name or "__" in name)
-    return style.shorten(" ".join([*filter(None, ranks)][-2:]) if is_lineage else name, 40)
+    if len(ranks) > 2 and (";" in name or "__" in name):
+        name = " ".join([*filter(None, ranks)][-2:])
+    return style.shorten(name if len(name) <= 40 else f"{name[:39]}…")
 
 
 def _name_points(axes: Axes, points: dict[int, tuple[float, float]], names: Sequence[str]) -> None:

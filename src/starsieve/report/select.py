@@ -70,10 +70,11 @@ def selection_report(
             "cut": np.where(rank <= kept, "kept", "dropped"),
         }
     )
-    classes, heat, spread = [], None, None
+    classes, heat, spread, best = [], None, None, ranking.head(MOST_BARS)
     if table is not None:
-        from starsieve.report.panel import heat_map, volcano  # these load scikit-learn
+        from starsieve.report.panel import heat_map, short_name, volcano  # these load scikit-learn
 
+        best = best.with_columns(name=pl.Series(map(short_name, best["name"]), dtype=pl.String))
         position = {name: at for at, name in enumerate(table.feature_names)}
         columns = np.array([position[name] for name in names], np.int64)
         labels = np.asarray(table.y)
@@ -99,7 +100,7 @@ def selection_report(
         n_positive=int((scores > 0).sum()),
         kept=kept,
         kept_mass=mass[kept - 1] if kept else 0.0,
-        best=ranking.head(MOST_BARS).to_dicts(),
+        best=best.to_dicts(),
         top_score=positive.max(initial=0) or 1,
         chart=_chart(scores, mass, kept) if len(scores) else None,
         table=ranking.head(MOST_TABLE_ROWS),

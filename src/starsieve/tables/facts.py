@@ -1,9 +1,11 @@
 """Columns that describe the samples and do not measure them. They are kept among the extras."""
 
 import logging
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 import polars as pl
@@ -16,7 +18,6 @@ from starsieve.tables.columns import (
     as_labels,
     as_series,
     find_column,
-    no_such_column,
     plain,
 )
 from starsieve.tables.matrices import stack_columns
@@ -25,7 +26,8 @@ from starsieve.tables.table import Table
 
 log = logging.getLogger(__name__)
 
-_CONDITION = re.compile(r"\s*(.+?)\s*(!=|==?)\s*(.*?)\s*")
+_CONDITION = re.compile(r"\s*(.+?)\s*(!=|==?|[<>]=?)\s*(.*?)\s*")
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def with_facts(
@@ -37,8 +39,7 @@ def with_facts(
         found = name if name in own else _spelling(name, theirs) or _spelling(name, own)
         if found is None:
             if required:
-                place = "The table" if metadata is None else "The table and its metadata"
-                raise no_such_column([*theirs, *own], name, place)
+                raise _no_such_fact(name, [*theirs, *table.extras], table.feature_names)
             continue
         if metadata is not None and found in theirs and name not in own:
             cells = side_facts(metadata.select("id", it=metadata[found]), table.ids)["it"]
@@ -46,6 +47,14 @@ def with_facts(
             cells, table = as_labels(column_cells(table, found)), without_column(table, found)
         table = replace(table, extras=table.extras | {name: _typed(name, cells, table.ids)})
     return table
+
+
+def _no_such_fact(name: str, facts: list[str], features: list[str]) -> StarsieveError:
+    close = get_close_matches(name, [*facts, *features[:20_000]], 1)
+    hint = f" Did you mean {close[0]}?" if close else f" There are {some_of(facts)}." * bool(facts)
+    return StarsieveError(
+        f"There is no column {name}, in the table or in `metadata=` or `labels=`.{hint}"
+    )
 
 
 def side_facts(metadata: pl.DataFrame | None, ids: Sequence[str]) -> dict[str, Array]:
@@ -103,16 +112,31 @@ def with_facts_as_features(table: Table, names: Sequence[str]) -> Table:
 
 
 def _words_of(name: str, table: Table, metadata: pl.DataFrame | None) -> Array:
+    """A column as text. Unless some column has that name, id, label and reads are the row's own."""
+    if name not in (*column_names(table), *(() if metadata is None else metadata.columns)):
+        if name == "id":
+            return np.array(table.ids)
+        if name == "reads":
+            return as_words(table.row_sums())
+        if table.y is not None and name.casefold() in (*LABEL_NAMES, table.label_name.casefold()):
+            return np.asarray(table.y)
     if name in table.extras:
         return as_words(table.extras[name])
     return as_words(with_facts(table, [name], metadata).extras[name])
 
 
-def _parse(condition: str) -> tuple[str, bool, str]:
-    """The column, whether it is to equal the value, and the value."""
+def _parse(condition: str) -> tuple[str, ...]:
+    """The column, the sign and the value."""
     if not (found := _CONDITION.fullmatch(condition)):
         raise StarsieveError(f"`where={condition}`: write COLUMN=VALUE, such as site=stool.")
-    return found[1], found[2] != "!=", found[3]
+    return found.groups()
+
+
+def _in_order(name: str, cells: Array, sign: str, value: str) -> Mask:
+    *numbers, bound = to_numbers(pl.Series([*cells.tolist(), value])).to_numpy()
+    if np.isnan(bound) or np.isnan(numbers).all():
+        raise StarsieveError(f"`where={name}{sign}{value}`: {sign} compares numbers. Use = or !=.")
+    return _ORDERS[sign](np.array(numbers), bound)
 
 
 def rows_where(
@@ -123,11 +147,12 @@ def rows_where(
     Also the table, in which a column that is held to one value is no feature any more.
     """
     wanted: dict[tuple[str, bool], Mask] = {}
-    for name, equal, value in map(_parse, conditions):
-        own = {"id": np.array(table.ids)}
-        if table.y is not None:
-            own |= dict.fromkeys([*LABEL_NAMES, table.label_name], np.asarray(table.y))
-        cells = _words_of(name, replace(table, extras=own | table.extras), metadata)
+    kept = np.ones(len(table), bool)
+    for name, sign, value in map(_parse, conditions):
+        cells, equal = _words_of(name, table, metadata), sign != "!="
+        if sign in _ORDERS:
+            kept &= _in_order(name, cells, sign, value)
+            continue
         if equal and "," not in value and name in table.feature_names:
             table = as_no_feature(table, name)
         present = np.unique(cells).tolist()
@@ -138,13 +163,12 @@ def rows_where(
             )
         hits = np.isin(cells, [match for word in listed for match in _matches(word, present)])
         wanted[name, equal] = hits | wanted.get((name, equal), False)
-    kept = np.ones(len(table), bool)
     for (_, equal), hits in wanted.items():
         kept &= hits == equal
-    if not kept.any():
+    if conditions and not kept.any():
         raise StarsieveError(f"`where=`: no row has {' and '.join(conditions)}.")
     if conditions:
-        log.info(f"Kept the {kept.sum():,} of {len(kept):,} rows with {', '.join(conditions)}.")
+        log.info(f"Kept the {kept.sum():,} of {len(kept):,} rows with {' and '.join(conditions)}.")
     return table, kept
 
 

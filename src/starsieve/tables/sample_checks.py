@@ -13,6 +13,7 @@ from starsieve.tables.transforms import OF_SHARES
 log = logging.getLogger(__name__)
 
 SHALLOW = 0.1  # of the median library
+LEAST_PRESENT = 0.1  # of the rows
 MOST_LOGGED = 35  # no log2 of an intensity or a count is larger
 LEAST_COLUMNS = 20  # fewer are no assay, and each has a unit of its own
 MOST_ROWS, MOST_COLUMNS = 400, 4000  # that a check looks at
@@ -20,7 +21,7 @@ MOST_ROWS, MOST_COLUMNS = 400, 4000  # that a check looks at
 
 def rows_with_reads(table: Table) -> Mask:
     """Which rows have any count. Warns of those that have few."""
-    sizes = _library_sizes(table)
+    sizes = table.row_sums()
     if len(shallow := np.flatnonzero((sizes > 0) & (sizes < SHALLOW * np.median(sizes)))):
         named = (
             f"{table.ids[row]} ({sizes[row]:,.0f})" for row in shallow[sizes[shallow].argsort()]
@@ -28,7 +29,7 @@ def rows_with_reads(table: Table) -> Mask:
         log.warning(
             f"Very shallow samples, with under a tenth of the median {np.median(sizes):,.0f} "
             f"reads: {some_of(named, 5)}. Their values are mostly noise; `where=id!=NAME` leaves "
-            "one out."
+            f"one out, and `where='reads>={SHALLOW * np.median(sizes):.0f}'` all of them."
         )
     return sizes != 0
 
@@ -42,7 +43,7 @@ def check_scale(table: Table, transform: str | None) -> None:
     filled = cells[cells != 0]
     if not len(filled):
         return
-    sums = _library_sizes(table)
+    sums = table.row_sums()
     are_shares = sums.min() > 0 and np.ptp(sums) < 1e-3 * sums.min()
     has_fractions = (filled % 1).any()
     looks_logged = has_fractions and filled.max() < MOST_LOGGED and not are_shares
@@ -81,8 +82,8 @@ def check_libraries(table: Table, sides: Array, transform: str | None) -> None:
     """Warn where depth, or for logcpm the composition, differs among the `sides` of the rows."""
     if transform not in OF_SHARES:
         return
-    depth = _fold_difference(_library_sizes(table), sides)
-    if depth > (1.5 if transform == "logcpm" else 2):
+    depth = _fold_difference(table.row_sums(), sides)
+    if depth > (1.5 if transform == "logcpm" else 3):
         remedy = 'Use `transform="counts"`.' if transform == "logcpm" else "Doubt the rare ones."
         log.warning(
             f"The depth of sequencing differs {depth:.1f}-fold between the classes, so rare "
@@ -98,6 +99,18 @@ def check_libraries(table: Table, sides: Array, transform: str | None) -> None:
             )
 
 
+def without_rare_columns(table: Table) -> Table:
+    """For clr, under which a column of zeros only mirrors each row's geometric mean."""
+    n_present = np.asarray((table.X > 0).sum(axis=0))
+    is_rare = table.is_numeric & (n_present < LEAST_PRESENT * len(table))
+    if not is_rare.any():
+        return table
+    if (table.is_numeric & ~is_rare).sum() < 2:
+        raise StarsieveError('Too few columns are common enough for clr. Use `transform="logcpm"`.')
+    log.info(f"Left out {is_rare.sum():,} columns that under {LEAST_PRESENT:.0%} of the rows have.")
+    return table.take_columns(np.flatnonzero(~is_rare))
+
+
 def warn_of_lone_rows(table: Table) -> None:
     classes, first, sizes = np.unique(np.asarray(table.y), return_index=True, return_counts=True)
     if lone := [f"{classes[at]} ({table.ids[first[at]]})" for at in np.flatnonzero(sizes == 1)]:
@@ -105,12 +118,6 @@ def warn_of_lone_rows(table: Table) -> None:
             f"A class of only one sample: {some_of(lone)}. Any oddity of that sample passes for "
             "the class's. Check its spelling, or add `drop_class=`."
         )
-
-
-def _library_sizes(table: Table) -> Floats:
-    if is_sparse(table.X):
-        return table.X @ table.is_numeric.astype(float)
-    return np.sum(table.X, axis=1, where=table.is_numeric & np.isfinite(table.X))
 
 
 def _spaced(count: int, most: int) -> slice:
@@ -136,7 +143,7 @@ def _zeros_stand_apart(X: Floats, filled: Floats) -> bool:
 
 def _typical_shares(table: Table) -> Floats:
     """For each row, the median ratio of its shares to the mean shares, among the common columns."""
-    shares = np.nan_to_num(_sample(table)) / _library_sizes(table)[:, None]
+    shares = np.nan_to_num(_sample(table)) / table.row_sums()[:, None]
     common = shares[:, (shares > 0).mean(axis=0) >= 0.9]
     if common.shape[1] < LEAST_COLUMNS:
         return np.ones(len(table))
@@ -155,4 +162,4 @@ def _fold_difference(values: Floats, sides: Array) -> float:
         return 1.0
     within = max(((logs - means[codes]) ** 2).sum() / df2, 1e-12)
     ratio = sizes @ (means - logs.mean()) ** 2 / df1 / within
-    return float(np.exp(np.ptp(means))) if fdtrc(df1, df2, ratio) < 0.01 else 1.0
+    return float(np.exp(np.ptp(means[sizes > 1]))) if fdtrc(df1, df2, ratio) < 0.01 else 1.0

@@ -56,6 +56,14 @@ class Table:
         is_numeric[list(self.nominal)] = False
         return is_numeric
 
+    def row_sums(self) -> Floats:
+        """The sum of each row's numeric cells: for counts, its reads."""
+        if isinstance(self.X, np.ndarray):
+            return np.sum(self.X, axis=1, where=self.is_numeric & np.isfinite(self.X), dtype=float)
+        cells = self.X.tocoo()
+        counted = self.is_numeric[cells.col] & np.isfinite(cells.data)
+        return np.bincount(cells.row[counted], cells.data[counted], len(self))
+
     def __len__(self) -> int:
         return len(self.ids)
 

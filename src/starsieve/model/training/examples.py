@@ -11,12 +11,11 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Array, Floats, Integers, Mask
-from starsieve.curves import OK, LightCurves
+from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
 from starsieve.features.canonical import canonical
 from starsieve.features.registry import groups_of
 from starsieve.features.sets import SETS, extract, names_in
-from starsieve.model.matching import row_statuses
 from starsieve.model.metadata import known_periods, numbers
 from starsieve.model.recipe import Recipe
 from starsieve.model.table_steps import table_to_learn
@@ -89,20 +88,17 @@ def check_classes(labels: Array) -> None:
 
 
 def table_examples(
-    table: Table, recipe: Recipe, groups: Array | None = None, subtypes: Array | None = None
+    table: Table,
+    recipe: Recipe,
+    groups: Array | None = None,
+    subtypes: Array | None = None,
+    metadata: pl.DataFrame | None = None,
+    outcome: str | None = None,
 ) -> Examples:
-    is_measured = np.array(row_statuses(table)) == OK
-    table, rows = table_to_learn(table, recipe, grouped=groups is not None)
-    check_classes(labels := np.asarray(table.y))
+    table, rows = table_to_learn(table, recipe, groups, subtypes, metadata, outcome)
     codes = group_codes(None if groups is None else np.asarray(groups)[rows], len(table))
     subtypes = None if subtypes is None else subtypes[rows]
-    examples = Examples("table", table, codes, np.ones(len(table), bool), subtypes)
-    wants = {"a label": labels != "", "any value": is_measured[rows]}
-    for what, has_it in wants.items():
-        if not has_it.all():
-            log.warning("Left out %s rows without %s.", f"{np.count_nonzero(~has_it):,}", what)
-    kept = np.all(list(wants.values()), axis=0)
-    return examples if kept.all() else examples.take_rows(kept)
+    return Examples("table", table, codes, np.ones(len(table), bool), subtypes)
 
 
 def curve_examples(

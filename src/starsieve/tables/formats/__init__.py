@@ -27,7 +27,7 @@ def detect_format(name: str, head: bytes) -> Format | None:
         return "h5ad"
     if name.endswith(".mtx"):
         return "10x"
-    if is_binary(head):
+    if b"\0" in head[:4096] and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         return None
     text = decode(head[:65536])
     if name.endswith(".arff") or _ARFF.search(text):
@@ -44,10 +44,6 @@ def detect_format(name: str, head: bytes) -> Format | None:
     if name.endswith(".data") and re.fullmatch(r"[\d\s:.eE+-]+", text):
         return "svmlight" if is_sparse and ":" not in starts[0].split()[0] else "nips"
     return "svmlight" if is_sparse or name.endswith(SVMLIGHT_SUFFIXES) else None
-
-
-def is_binary(head: bytes) -> bool:
-    return b"\0" in head[:4096] and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
 
 
 def biom_refusal(name: str) -> StarsieveError:

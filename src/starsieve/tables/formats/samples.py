@@ -9,7 +9,6 @@ from starsieve.files.delimited import read_delimited
 from starsieve.files.source import HEAD_BYTES, Source
 from starsieve.files.text import decode
 from starsieve.tables.columns import ID_NAMES, LABEL_NAMES, find_column, plain
-from starsieve.tables.formats import is_binary
 
 MOST_CURVE_COLUMNS = 500  # the widest surveys' tables of points have a few hundred
 FEW_COLUMNS = 8
@@ -52,8 +51,6 @@ def _first_rows(source: Source, head: bytes) -> tuple[pl.DataFrame, bool]:
     if head.startswith(b"PAR1") and source.path:
         frame = pl.scan_parquet(source.path, glob=False).head(PARQUET_ROWS).collect()
         return frame, len(frame) < PARQUET_ROWS
-    if is_binary(head):
-        return pl.DataFrame(), False
     is_whole = len(head) < HEAD_BYTES
     lines = decode(head).splitlines()[: None if is_whole else -1]
     rows = [line for line in lines if not line.startswith("#")]
