@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
 from starsieve.field.deviations import Deviations
 
@@ -39,7 +40,8 @@ class Counts:
     def of(cls, curves: LightCurves) -> "Counts":
         found = Deviations.of(curves)
         n_stars = len(np.unique(found.star[np.isfinite(found.scatter)]))
-        return cls(n_stars, _count_curves(found), _count_points(curves, found))._bounded()
+        bins = count_curves(found.band, found.magnitude, found.error, found.scatter)
+        return cls(n_stars, bins, _count_points(curves, found))._bounded()
 
     @classmethod
     def total(cls, parts: Iterable["Counts"]) -> "Counts":
@@ -69,9 +71,12 @@ class Counts:
         return self.points.with_columns(pl.col("cell") // round(width / self.cell_width))
 
 
-def _count_curves(found: Deviations) -> pl.DataFrame:
+def count_curves(
+    band: pl.Series | str, magnitude: Floats, error: Floats, scatter: Floats
+) -> pl.DataFrame:
+    """The table `Counts.curves` of these curves."""
     kinds = (
-        pl.DataFrame({"band": found.band, "magnitude": found.magnitude, "scatter": scatter})
+        pl.DataFrame({"band": band, "magnitude": magnitude, "scatter": values})
         .filter(pl.col("scatter").is_finite())
         .select(
             "band",
@@ -79,7 +84,7 @@ def _count_curves(found: Deviations) -> pl.DataFrame:
             magnitude=_steps(pl.col("magnitude"), MAGNITUDE_STEP),
             log_scatter=_steps(pl.col("scatter").log(), LOG_STEP),
         )
-        for is_ratio, scatter in ((False, found.scatter), (True, found.scatter / found.error))
+        for is_ratio, values in ((False, scatter), (True, scatter / error))
     )
     return pl.concat(kinds).group_by(_BIN).agg(n=pl.len().cast(pl.Int64))
 

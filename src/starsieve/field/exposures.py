@@ -36,7 +36,7 @@ def find_exposures(points: pl.DataFrame, cell_width: float) -> pl.DataFrame:
     for brighter in (group <= limit for limit in np.unique(group)):
         n = total("n", brighter)
         for kind, rates in RATES.items():
-            is_bad |= _too_many(total(kind, brighter), n, *rates) & (n >= LEAST_GROUP * n_stars)
+            is_bad |= too_many(total(kind, brighter), n, *rates) & (n >= LEAST_GROUP * n_stars)
     return pl.DataFrame(
         {
             "start": time[is_first],
@@ -48,7 +48,7 @@ def find_exposures(points: pl.DataFrame, cell_width: float) -> pl.DataFrame:
     )
 
 
-def _too_many(deviant: Integers, n: Integers, good_rate: float, bad_share: float) -> Mask:
+def too_many(deviant: Integers, n: Integers, good_rate: float, bad_share: float) -> Mask:
     """Where the share is large, far above the field's usual one, and beyond chance."""
     from scipy.special import bdtrc  # a fifth of a second, which every command would pay
 

@@ -1,7 +1,7 @@
 """A field: its bad exposures, and the real scatter of its ordinary stars."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,12 +14,11 @@ from starsieve.errors import StarsieveError, some_of
 from starsieve.field.counts import Counts
 from starsieve.field.deviations import Deviations
 from starsieve.field.exposures import WIDEST_GAP, find_exposures
+from starsieve.field.sample import Pass
 from starsieve.field.scatter import MIN_STARS, BandScatter
 from starsieve.parallel import thread_imap
 
 log = logging.getLogger(__name__)
-
-Pass = Callable[[Callable[[LightCurves], Counts]], Iterable[Counts]]
 
 SHARED_BY = 15  # stars; most of a field's points lie on exposures with at least so many
 _SAMPLE = 100
@@ -97,11 +96,7 @@ class Field:
         """
         counts = Counts.total(each_batch(Counts.of))
         if counts.n_stars < MIN_STARS or counts.points.is_empty():
-            raise StarsieveError(
-                f"`field=True` judges stars against each other, which needs at least {MIN_STARS} "
-                f"usable ones, and the input has {counts.n_stars}. Give the whole field, or leave "
-                "it out."
-            )
+            raise too_few_stars(counts.n_stars)
         exposures = pl.concat(
             find_exposures(points, counts.cell_width).select(pl.lit(band).alias("band"), pl.all())
             for band, points in _by_band(counts.points)
@@ -171,15 +166,9 @@ class Field:
         if self.unfit:
             log.warning("These stars %s. So `field=True` changes nothing.", self.unfit)
             return
-        counts = f"{len(self.bad_exposures):,} of {self.n_exposures:,}"
-        listed = (
-            f"\n  {(start + end) / 2:.4f}{_in(band)}: {n_jumping:,} of {n_stars:,} stars jump"
-            for band, start, end, n_stars, n_jumping in self.bad_exposures.iter_rows()
-        )
-        lines = some_of(listed, _MOST_LISTED).replace(", \n", "\n")
-        log.info("Dropped %s exposures as bad%s", counts, f":{lines}" if lines else ".")
+        announce_exposures(self.bad_exposures, self.n_exposures)
         for band, scatter in self.scatter.items():
-            _announce_scatter(band, scatter)
+            announce_scatter(band, scatter)
 
     def _drop(self, curves: LightCurves) -> LightCurves:
         if self.bad_exposures.is_empty():
@@ -240,7 +229,24 @@ def _in(band: str) -> str:
     return f" in {band}" if band else ""
 
 
-def _announce_scatter(band: str, scatter: BandScatter) -> None:
+def too_few_stars(n_stars: int) -> StarsieveError:
+    return StarsieveError(
+        f"`field=True` judges stars against each other, which needs at least {MIN_STARS} "
+        f"usable ones, and the input has {n_stars}. Give the whole field, or leave it out."
+    )
+
+
+def announce_exposures(bad: pl.DataFrame, n_exposures: int) -> None:
+    listed = (
+        f"\n  {(start + end) / 2:.4f}{_in(band)}: {n_jumping:,} of {n_stars:,} stars jump"
+        for band, start, end, n_stars, n_jumping in bad.iter_rows()
+    )
+    lines = some_of(listed, _MOST_LISTED).replace(", \n", "\n")
+    counts = f"{len(bad):,} of {n_exposures:,}"
+    log.info("Dropped %s exposures as bad%s", counts, f":{lines}" if lines else ".")
+
+
+def announce_scatter(band: str, scatter: BandScatter) -> None:
     knots = scatter.absolute.magnitude
     shown = np.unique(np.linspace(knots[0], knots[-1], 5).round(1))
     pairs = zip(scatter.absolute.scatter_at(shown), shown, strict=True)

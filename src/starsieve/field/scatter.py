@@ -71,10 +71,14 @@ class BandScatter:
         return float(np.exp(np.median(self.ratio.log_scatter))) if self.ratio else np.nan
 
     @property
+    def least_spread(self) -> float:
+        """How alike the scatters are, by magnitude or by stated error."""
+        return min(float(np.median(fit.spread)) for fit in (self.absolute, self.ratio) if fit)
+
+    @property
     def is_of_variables(self) -> bool:
         """Errors that are too small are so for all stars alike, while amplitudes differ."""
-        spreads = (np.median(fit.spread) for fit in (self.absolute, self.ratio) if fit)
-        return bool(self.usual_ratio > SUSPECT_RATIO and min(spreads) > SUSPECT_SPREAD)
+        return self.usual_ratio > SUSPECT_RATIO and self.least_spread > SUSPECT_SPREAD
 
     def expected(self, magnitude: Floats, error: Floats) -> tuple[Floats, Floats]:
         """The scatter of ordinary stars with these medians, and the spread of its logarithm.

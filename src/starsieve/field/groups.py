@@ -1,0 +1,121 @@
+"""The stars of one field in one band, and all that is learned of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from starsieve.arrays import Floats, Integers
+from starsieve.curves import LightCurves
+from starsieve.field.counts import count_curves
+from starsieve.field.finding import LEAST_STARS, NONE, BandCurves, Exposures
+from starsieve.field.learning import learn_trends
+from starsieve.field.scatter import MIN_STARS, BandScatter
+from starsieve.field.trends import Trends
+from starsieve.field.witnesses import Witnesses, choose_witnesses
+
+STANDS_OUT = 4.0  # the excess from which a star scatters more than its field
+LEFT_BEHIND = 0.3  # of an unusually large trend, which is never removed exactly
+MOST_TEACHERS, MOST_CELLS = 2000, 1_000_000  # stars, and stars by exposures
+POOL_STARS, LEAST_LOOSE = 60, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One field in one band or, if `number` is NONE, the stars of that band and of no field."""
+
+    band: str
+    number: int
+    n_sampled: int
+    trends: Trends
+    bad_exposures: pl.DataFrame
+    scatter: BandScatter
+    witnesses: Witnesses | None = None
+
+    def correct(
+        self, curves: BandCurves, rows: Integers, value: Floats, error: Floats
+    ) -> tuple[Floats, Floats]:
+        """Correct these curves in place. Returns their excess, and the spread that is its unit."""
+        mean, stated, scatter, unusual = self.trends.remove(curves, rows, value, error)
+        expected, spread = self.scatter.expected(mean, stated)
+        expected = np.hypot(np.nan_to_num(expected, nan=1), LEFT_BEHIND * unusual)
+        is_all = curves.n_points.sum() == len(error)
+        error[slice(None) if is_all else curves.points] *= expected.repeat(curves.n_points)
+        # A short curve's scatter is uncertain, however well the long ones agree.
+        spread = np.maximum(spread, np.sqrt(0.5 / curves.n_points))
+        return np.log(scatter / expected) / spread, spread
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A sample's curves by field: of one field, or of small ones that learn one scatter."""
+
+    band: str
+    members: dict[int, BandCurves]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.members.values()))
+
+    @classmethod
+    def all_of(cls, band: str, curves: BandCurves, field: Integers) -> Iterator["Pool"]:
+        if len(loose := curves.take(field == NONE)) >= LEAST_LOOSE:
+            yield cls(band, {NONE: loose})
+        sizes = np.bincount(field[field != NONE])
+        sizes[sizes < LEAST_STARS] = 0
+        pool, n_left = cls(band, {}), sizes.sum()
+        for number in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
+            pool.members[number] = curves.take(field == number)
+            n_left -= sizes[number]
+            if not n_left or (len(pool) >= POOL_STARS and n_left >= MIN_STARS):
+                yield pool
+                pool = cls(band, {})
+
+
+def learn_groups(sample: LightCurves, pool: Pool, exposures: Exposures) -> list[Group]:
+    """The pool's groups; none if their scatter shows that the stars nearly all vary."""
+    learned, bins = [], []
+    for number, curves in pool.members.items():
+        points, ends = curves.points, curves.n_points.cumsum()
+        time, value, error = (column[points] for column in sample.all_bands.columns[:3])
+        curves, rows = BandCurves(curves.star, ends - curves.n_points, ends), np.empty_like(points)
+        exposures.locate(time, curves, rows)
+        trends, bad = _trends(pool.band, exposures.edges_of(number), curves, rows, value, error)
+        mean, stated, scatter, _ = trends.remove(curves, rows, value.copy(), error.copy())
+        bins.append(count_curves(pool.band, mean, stated, scatter))
+        learned.append((number, trends, bad, curves, rows, time, value, error))
+    ordinary, groups = BandScatter.fit(pl.concat(bins)), []
+    if not ordinary or ordinary.is_of_variables:
+        return []
+    for number, trends, bad, curves, rows, time, value, error in learned:
+        group = Group(pool.band, number, len(curves), trends, bad, ordinary)
+        excess, _ = group.correct(curves, rows, value, error)
+        if number != NONE:
+            time = np.where(rows == NONE, time, exposures.edges_of(number).mean(axis=0)[rows])
+        chosen = choose_witnesses(excess, curves.n_points, excess < STANDS_OUT, number != NONE)
+        if (is_ordinary := excess[chosen] < STANDS_OUT).any():
+            witnesses = Witnesses.of(curves.take(chosen), is_ordinary, time, value, error)
+            groups.append(replace(group, witnesses=witnesses))
+    return groups
+
+
+def _trends(
+    band: str, edges: Floats, curves: BandCurves, rows: Integers, value: Floats, error: Floats
+) -> tuple[Trends, pl.DataFrame]:
+    """The trends of these curves on the exposures with these `edges`, and the bad exposures."""
+    if not (n_exposures := edges.shape[1]):
+        return Trends.none(), exposure_table(band)
+    teachers = curves.take(slice(np.clip(MOST_CELLS // n_exposures, MIN_STARS, MOST_TEACHERS)))
+    points, star = teachers.points, np.arange(len(teachers)).repeat(teachers.n_points)
+    tables = np.full((2, len(teachers), n_exposures + 1), np.nan)  # a last column for no exposure
+    tables[:, star, rows[points]] = value[points], error[points]
+    value, error = tables[:, :, :-1].copy()
+    trends, n_jumping = learn_trends(value, error)
+    table = exposure_table(band, *edges, np.isfinite(value).sum(axis=0), n_jumping)
+    return trends, table.filter(trends.is_bad[:-1])
+
+
+def exposure_table(band: str, *columns: Floats | Integers) -> pl.DataFrame:
+    schema = {"start": pl.Float64, "end": pl.Float64, "n_stars": pl.Int64, "n_jumping": pl.Int64}
+    table = pl.DataFrame(list(columns) or None, pl.Schema(schema), orient="col")
+    return table.select(pl.lit(band, pl.String).alias("band"), pl.all())
