@@ -34,7 +34,7 @@ def wander(random, shape, memory):
 
 
 def backyard(seed, n_stars=400, n_nights=8, a_night=70):
-    """Dense runs: airmass, clouds, a meridian flip, a new flat each night, errors half too small."""
+    """Dense runs: airmass, clouds, a meridian flip, a new flat each night, small errors."""
     random = np.random.default_rng(seed)
     night = np.arange(n_nights).repeat(a_night)
     hours = (

@@ -108,10 +108,9 @@ class Fields:
         for pool in pools:
             groups = learn_groups(sample, pool, exposures[pool.band])
             is_doubted = not (insist and NONE not in pool.members)
-            if groups and judge and is_doubted:
-                groups = (
-                    groups if replace(found, groups=groups)._is_quiet(sample, pool, judge) else []
-                )
+            trial = replace(found, groups=groups)
+            if trial and judge and is_doubted and not trial._is_quiet(sample, pool, judge):
+                groups = []
             found.groups.extend(groups)
             n_refused += not groups
             if n_refused == MOST_REFUSED and not found:  # so a list of variables costs little
