@@ -89,7 +89,7 @@ class Fields:
             such as ``lambda draw: map(draw, iter_curves("field.parquet"))``. It is called once.
         judge : callable, optional
             Gives the share of some `LightCurves` that are constant. A group is left alone unless
-            most of its quietest stars are. Without it, only the stated errors reveal a list of variables.
+            most of its quietest stars are. Without it, only stated errors reveal variables.
         insist : bool
             Refuse too few stars, and do not doubt stars that share their exposures.
 
