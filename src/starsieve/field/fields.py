@@ -161,23 +161,26 @@ class Fields:
             `curves`; `excess`, the robust standard deviations by which the logarithm of a star's
             scatter exceeds its field's, or NaN; and `group`, a place in `groups` or -1.
         """
-        every = curves.all_bands
-        value, error, rows = every.value.copy(), every.error.copy(), np.empty(len(every.time), int)
-        total, norm, longest = np.zeros((3, len(curves)))
-        home = np.full(len(curves), NONE)
-        for at, members in self._members(curves, rows):
-            excess, spread = self.groups[at].correct(members, rows, value, error)
-            known = np.isfinite(excess)
-            total[members.star[known]] += (excess / spread)[known]
-            norm[members.star[known]] += spread[known] ** -2
-            longer = members.take(known & (members.n_points > longest[members.star]))
-            home[longer.star], longest[longer.star] = at, longer.n_points
-        main = slice(None) if len(value) == len(curves.value) else every.band == 0
-        bands = curves._bands and replace(every, value=value, error=error)
-        curves = replace(curves, value=value[main], error=error[main], _bands=bands)
+        value, error, excess, home = self._correct_points(curves)
+        curves = with_points(curves, value, error)
         if (is_bad := np.isinf(error)).any():
             curves = curves.keep_points(~is_bad)
-        return Corrected(curves, total / np.sqrt(np.where(norm > 0, norm, np.nan)), home)
+        return Corrected(curves, excess, home)
+
+    def own_light(self, curves: LightCurves) -> Floats:
+        """The corrected magnitudes, point for point.
+
+        Parameters
+        ----------
+        curves : LightCurves
+
+        Returns
+        -------
+        ndarray
+            For each point of `curves.all_bands`; NaN on a bad exposure.
+        """
+        value, error, _, _ = self._correct_points(curves)
+        return np.where(np.isinf(error), np.nan, value)
 
     def weigh_periods(self, stars: Corrected, periods: Floats) -> tuple[Mask, Mask]:
         """Compare periods with the other stars of their fields.
@@ -223,6 +226,20 @@ class Fields:
         for group in sorted(self.groups, key=lambda group: -group.n_sampled)[:_MOST_LISTED]:
             announce_scatter(group.band, group.scatter)
 
+    def _correct_points(self, curves: LightCurves) -> tuple[Floats, Floats, Floats, Integers]:
+        every = curves.all_bands
+        value, error, rows = every.value.copy(), every.error.copy(), np.empty(len(every.time), int)
+        total, norm, longest = np.zeros((3, len(curves)))
+        home = np.full(len(curves), NONE)
+        for at, members in self._members(curves, rows):
+            excess, spread = self.groups[at].correct(members, rows, value, error)
+            known = np.isfinite(excess)
+            total[members.star[known]] += (excess / spread)[known]
+            norm[members.star[known]] += spread[known] ** -2
+            longer = members.take(known & (members.n_points > longest[members.star]))
+            home[longer.star], longest[longer.star] = at, longer.n_points
+        return value, error, total / np.sqrt(np.where(norm > 0, norm, np.nan)), home
+
     def _members(self, curves: LightCurves, rows: Integers) -> Iterator[tuple[int, BandCurves]]:
         """The place of each group that has curves here, and those curves. Fills `rows`."""
         places = {(group.band, group.number): at for at, group in enumerate(self.groups)}
@@ -240,6 +257,14 @@ class Fields:
         ordinary = np.flatnonzero(some.excess < STANDS_OUT)[:JUDGED]
         least = np.interp(self.groups[0].scatter.least_spread, *QUIET_SHARE)
         return len(ordinary) > 0 and judge(some.curves.take(ordinary)) >= least
+
+
+def with_points(curves: LightCurves, value: Floats, error: Floats) -> LightCurves:
+    """The stars with these magnitudes and errors for the points of `all_bands`."""
+    every = curves.all_bands
+    main = slice(None) if len(value) == len(curves.value) else every.band == 0
+    bands = curves._bands and replace(every, value=value, error=error)
+    return replace(curves, value=value[main], error=error[main], _bands=bands)
 
 
 def _find(sample: LightCurves) -> tuple[dict[str, Exposures], list[Pool]]:

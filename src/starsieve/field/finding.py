@@ -15,7 +15,7 @@ LEAST_STARS = 15  # of a field
 LEAST_ON_EXPOSURE = 5
 # Heliocentric corrections spread one exposure over a minute for each seven degrees of sky.
 WIDEST_GAP, WIDEST_SPREAD = 30 / 86400, 10 / 1440  # days
-MOST_FAILED_SEEDS = 100
+ROUNDS, MOST_FAILED_SEEDS = 3, 30
 NONE = -1
 
 
@@ -104,18 +104,23 @@ def _fields(
     is_shared = np.diff(by_exposure) >= LEAST_ON_EXPOSURE
     n_shared = np.add.reduceat(is_shared[exposure], by_curve[:-1], dtype=np.int64)
     is_free, n_failed = 2 * n_shared >= curves.n_points, 0
-    for seed in np.argsort(-n_shared, kind="stable"):
-        if not is_free[seed]:
+    is_tried = np.zeros(len(curves), bool)
+    for seed in np.argsort(-n_shared * is_free, kind="stable")[: is_free.sum()]:
+        if is_tried[seed]:
             continue
         own = exposure[by_curve[seed] : by_curve[seed + 1]]
-        for _ in range(3):
+        members = np.array([seed])
+        for _ in range(ROUNDS):
             hits = np.bincount(curve_by_time[gather(by_exposure, own)[0]], minlength=len(curves))
-            members = np.flatnonzero(is_free & (2 * hits > curves.n_points))
+            before, members = len(members), np.flatnonzero(is_free & (2 * hits > curves.n_points))
             if len(members) < LEAST_ON_EXPOSURE:
                 break
             own, n_stars = np.unique(exposure[gather(by_curve, members)[0]], return_counts=True)
             is_enough = n_stars >= max(LEAST_ON_EXPOSURE, len(members) / 100)
             own, n_stars = own[is_enough], n_stars[is_enough]
+            if len(members) <= before:
+                break
+        is_tried[members] = True
         if len(members) >= LEAST_STARS and len(own):
             is_free[members] = False
             yield np.bincount(own, n_stars, len(is_shared)).astype(np.int64)

@@ -223,8 +223,9 @@ def _memory(series: Floats) -> Floats:
 
 def _quantiles(values: Floats, near: Floats, share: float) -> Floats:
     """For each knot, among the stars near it."""
-    weights = near.T + 1e-9
-    return np.array([np.quantile(values, share, weights=w, method="inverted_cdf") for w in weights])
+    order = np.argsort(values)
+    below = (near[order] + 1e-9).cumsum(axis=0)
+    return values[order][(below < share * below[-1]).sum(axis=0)]
 
 
 def _level(scatter: Floats, near: Floats, share: float) -> Floats:

@@ -112,9 +112,11 @@ def _knot(bins: pl.DataFrame, trend: Relation) -> tuple[float, float, float]:
     expected = trend.scatter_at(steps * MAGNITUDE_STEP)
     logs = bins["log_scatter"].to_numpy() * LOG_STEP - np.log(expected)
     least_spread = CHANCE_SPREAD / np.sqrt(n.sum())  # a few stars may agree by chance
-    limit, reach = -np.inf, np.quantile(logs, QUIET_SHARE, weights=n, method="inverted_cdf")
+    order = np.argsort(logs)
+    ranked, below = logs[order], n[order].cumsum()
+    limit, reach = -np.inf, ranked[np.searchsorted(below / below[-1], QUIET_SHARE)]
     while reach > limit:
         limit, held = reach, np.where(logs <= reach, n, 0)
-        low, median, high = np.quantile(logs, _QUANTILES, weights=held, method="inverted_cdf")
+        low, median, high = ranked[np.searchsorted(below / held.sum(), _QUANTILES)]
         reach = median + ORDINARY_REACH * max(median - low, least_spread)
     return steps @ held / held.sum() * MAGNITUDE_STEP, median, (high - low) / 2
