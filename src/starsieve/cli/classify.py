@@ -36,7 +36,6 @@ def command(
     console.start(jobs, quiet)
 
     from starsieve.cli.summary import Summary
-    from starsieve.field import Field
     from starsieve.survey.run import Run
 
     streaming.check_output(output, resume)
@@ -67,11 +66,10 @@ def command(
     else:
         run = Run(task, inputs, request, scheduler, [path for path in (output, report) if path])
         streaming.write_results(run, "Classifying", output, resume, observe)
-        if isinstance(learned := getattr(run.task, "field", None), Field):
-            learned.announce()
+        run.task.announce()
         summary.announce_classes("star", task.model.searches_in_doubt and task.period != "never")
     if page and report:
-        page.write(report, run.curves_of(page.wanted_ids()) if run else None)
+        page.write(report, run and run.task.corrected(run.curves_of(page.wanted_ids())))
         console.log.info("Wrote %s.", report)
     streaming.finish(output, run)
 

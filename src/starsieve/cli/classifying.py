@@ -29,10 +29,11 @@ NotVariable = Annotated[
     ),
 ]
 Field = Annotated[
-    bool,
+    bool | None,
     Option(
-        "--field",
-        help="The stars were observed together: drop bad exposures, learn the real scatter.",
+        "--field/--no-field",
+        help="Whether stars that were observed together correct and judge each other.  "
+        "[default: where the input holds a field]",
     ),
 ]
 Crossmatch = Annotated[
@@ -58,7 +59,7 @@ class Classifying:
     period: options.Period = "auto"
     abstain: Abstain = None
     not_variable: NotVariable = None
-    field: Field = False
+    field: Field = None
     classes: answers.Classes = None
     shares: answers.Shares = None
     metadata: options.Metadata = None

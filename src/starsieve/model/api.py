@@ -12,7 +12,7 @@ from starsieve.arrays import Array
 from starsieve.catalogues.crossmatch import RADIUS, warn_of_strangers
 from starsieve.curves import LightCurves, is_table, read_curves
 from starsieve.errors import StarsieveError
-from starsieve.field import Field
+from starsieve.field import Field, Fields
 from starsieve.model.loading import load_model
 from starsieve.model.model import Model
 from starsieve.model.recipe import Recipe
@@ -34,7 +34,7 @@ def classify(
     n_jobs: int | None = None,
     classes: str | Sequence[str] | None = None,
     shares: Shares = None,
-    field: Field | bool | None = None,
+    field: Field | Fields | bool | None = None,
     crossmatch: Any = None,
     radius: float = RADIUS,
     curve_only: bool = False,
@@ -61,8 +61,9 @@ def classify(
         The only classes to choose from.
     shares : "sky", mapping or path, optional
         How common each class is. By default all are equally so.
-    field : bool or Field, optional
-        Whether the stars were observed together, so that they can judge each other.
+    field : bool, Fields or Field, optional
+        Whether stars that were observed together correct and judge each other. By default they
+        do, if the model `uses_field`. `Model.field_of` learns a field for later calls.
     crossmatch : path, table, "gaia", "vsx" or a list of them, optional
         Catalogues to join by position, for colours, parallaxes and the `known_` columns. "gaia"
         and "vsx" send the variables' positions to the CDS.

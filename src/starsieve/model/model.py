@@ -16,12 +16,14 @@ from starsieve.errors import StarsieveError
 from starsieve.features.canonical import canonical
 from starsieve.features.measurements import Measurements
 from starsieve.features.registry import SEARCHED, groups_of
-from starsieve.field import Field
+from starsieve.field import Field, Fields
+from starsieve.field.sample import Pass
 from starsieve.model import storage
 from starsieve.model.cascade import as_predictor, as_stages
+from starsieve.model.fielding import in_field
 from starsieve.model.matching import matched_columns, row_statuses, with_absent_columns
 from starsieve.model.metadata import known_periods, numbers, pass_through, with_positions
-from starsieve.model.predictions import Predictions
+from starsieve.model.predictions import NOT_VARIABLE, Predictions
 from starsieve.model.shares import Shares, class_weights
 from starsieve.model.sieve import Inputs, Sifting, Stage
 from starsieve.model.stages import ClassStage
@@ -33,8 +35,7 @@ from starsieve.predictors import Predictor
 from starsieve.predictors.delegating import Delegation
 from starsieve.tables import Table
 
-# A star that scatters like its field, to within so many deviations, is less likely to vary.
-STANDS_OUT, ORDINARY_ODDS = 4.0, 0.1
+PLAINLY_VARY = 0.4  # with a smaller share constant by their period-free features, stars vary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -128,7 +129,7 @@ class Model:
         *,
         classes: str | Sequence[str] | None = None,
         shares: Shares = None,
-        field: Field | bool | None = None,
+        field: Field | Fields | bool | None = None,
         crossmatch: Any = None,
         radius: float = RADIUS,
         curve_only: bool = False,
@@ -164,7 +165,7 @@ class Model:
         noise: bool | None = None,
         n_jobs: int | None = None,
         weights: Floats | None = None,
-        field: Field | bool | None = None,
+        field: Field | Fields | bool | None = None,
         *,
         crossmatch: Any = None,
         radius: float = RADIUS,
@@ -183,8 +184,8 @@ class Model:
             )
         if self.kind != "curves":
             raise StarsieveError("This model was trained on a table. Give it a table, not curves.")
-        field = Field.learn([data]) if field is True else field
-        curves = field.apply(data) if field else data
+        learned = self.field_of(data, field, period, metadata)
+        curves, odds, last_stages = in_field(data, learned)
         status = curves.status
         if all(group.points != "main" for group in groups_of(self.all_features)):
             status = np.where(curves.all_bands.usable, OK, np.array(status, object)).tolist()
@@ -193,7 +194,7 @@ class Model:
 
         def variables(stars: LightCurves) -> Mask:
             alone = self.sift(
-                stars, period, metadata, noise, n_jobs, weights, field, curve_only=True
+                stars, period, metadata, noise, n_jobs, weights, learned or False, curve_only=True
             )
             return alone.predictions.status == OK
 
@@ -204,12 +205,42 @@ class Model:
         inputs = Inputs(given, numbers(metadata, given, curves.ids), measurements)
         sifting = Sifting(inputs, found, period, sets_aside, weights)
         sifting.evidence = None if curve_only else found.evidence
-        if field:
-            sifting.odds = np.where(field.excess(curves) < STANDS_OUT, ORDINARY_ODDS, 1.0)
-        sifting.run(self.sieve)
+        sifting.curves, sifting.odds = curves, odds
+        sifting.run([*self.sieve, *last_stages])
         for star, phrases in data.cautions(found.period).items():
             found.cautions.setdefault(star, []).extend(phrases)
         return sifting
+
+    def field_of(
+        self,
+        stars: LightCurves | Pass,
+        field: Field | Fields | bool | None = None,
+        period: str = "auto",
+        metadata: pl.DataFrame | None = None,
+    ) -> Field | Fields | None:
+        """The field that `classify` would learn of these stars, to pass on with any few of them.
+
+        `stars` is as for `Fields.learn`. A model without `uses_field` learns the simpler `Field`,
+        and only if `field` is True.
+        """
+        if isinstance(field, Field | Fields):
+            return field
+        if not (self.uses_field if field is None else field):
+            return None
+        if not self.uses_field:
+            is_held = isinstance(stars, LightCurves)
+            return Field.learn(stars) if is_held else Field.from_passes(stars)  # type: ignore[arg-type]
+
+        def constant_share(curves: LightCurves, period: str) -> float:
+            sifting = self.sift(curves, period, metadata, True, field=False, curve_only=True)
+            return float(np.mean(sifting.predictions.status == NOT_VARIABLE))
+
+        def judge(curves: LightCurves) -> float:
+            share = constant_share(curves, "never")
+            is_settled = share < PLAINLY_VARY or period == "never"
+            return share if is_settled else constant_share(curves, "auto")
+
+        return Fields.learn(stars, judge, insist=bool(field))
 
     def sift_rows(
         self, table: Table, period: str = "auto", status: list[str] | None = None, **options: Any

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats, Mask, Matrix
-from starsieve.curves import OK
+from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.features.measurements import Measurements
 from starsieve.features.registry import SEARCHED
@@ -62,6 +62,8 @@ class Sifting:
         Whether a star may be called not variable.
     weights : ndarray
         What each class's probability is multiplied by.
+    curves : LightCurves or None
+        The stars without their field's faults.
     odds : ndarray
         What each star's odds of varying are multiplied by.
     evidence : polars.DataFrame or None
@@ -84,6 +86,7 @@ class Sifting:
         self.waiting: Mask = predictions.status == OK
         self.constant, self.given, self.searched = np.zeros((3, len(self.waiting)), bool)
         self.odds = np.ones(len(self.waiting))
+        self.curves: LightCurves | None = None
         self.evidence: pl.DataFrame | None = None
         if inputs.measurements:
             self.given = ~np.isnan(inputs.measurements.given_periods)

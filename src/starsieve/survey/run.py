@@ -18,9 +18,10 @@ from starsieve.parallel import thread_imap
 from starsieve.survey.cluster import on_cluster
 from starsieve.survey.columns import common_schema, conformed
 from starsieve.survey.inventory import files_of, take_inventory
+from starsieve.survey.kept import Kept, KeptPartition
 from starsieve.survey.progress import Progress
 from starsieve.survey.tasks import Task
-from starsieve.survey.work import Found, Job, Result, identify, look, process
+from starsieve.survey.work import Found, Job, Result, identify, look, look_and_keep, process
 
 Advance = Callable[[int], None]
 
@@ -42,11 +43,13 @@ class Run:
 
     def __post_init__(self) -> None:
         self._inventory = take_inventory(self.inputs, self.written)
+        self._kept: Kept | None = None
 
     def stream(self, advance: Advance) -> Iterator[pl.DataFrame]:
         """Do all the work, then give the results: only the last may show what columns there are."""
         with closing(Spill()) as held:
             schemas, places = [], []
+            self._prepare()
             for result in self._results(Job(*pair) for pair in enumerate(self._plan())):
                 self.summary.add(result.summary)
                 advance(len(result.frame))
@@ -67,6 +70,7 @@ class Run:
         with closing(Progress(output)) as progress:
             progress.open(self.task.settings() | self.request.settings(), self._inventory, resume)
             try:
+                self._prepare()
                 jobs = self._unfinished(progress)
                 advance(progress.n_stars())
                 for result in self._results(jobs):
@@ -86,14 +90,32 @@ class Run:
 
     def each_batch(self, function: Callable[[LightCurves], Found]) -> Iterator[Found]:
         """A further pass over the input, in order. `function` may have to travel to a worker."""
-        return self._map(partial(look, function), plan(files_of(self._inventory), self.request))
+        # It travels with each partition, so a function that learns as it goes is up to date.
+        return self._map(look, ((function, partition) for partition in self._plan()))
 
     def curves_of(self, ids: Sequence[str]) -> LightCurves:
         """Read the input again for a few of its stars."""
         batches = self.each_batch(partial(_pick, set(ids))) if ids else ()
         return LightCurves.concatenate(list(batches))
 
-    def _plan(self) -> Iterator[Partition]:
+    def _prepare(self) -> None:
+        if prepare := getattr(self.task, "prepare", None):
+            self.task = prepare(self._each_batch_kept)
+
+    def _each_batch_kept(self, function: Callable[[LightCurves], Found]) -> Iterator[Found]:
+        """Like `each_batch`, and spares the later passes their reading where it can."""
+        if self.scheduler or self._kept:
+            yield from self.each_batch(function)
+            return
+        kept = Kept()
+        for found, *partition in self._map(partial(look_and_keep, function), self._plan()):
+            kept.add(*partition)
+            yield found
+        self._kept = kept
+
+    def _plan(self) -> Iterator[Partition | KeptPartition]:
+        if self._kept and self._kept.has_all:
+            return iter(self._kept.partitions)
         return plan(files_of(self._inventory), self.request, self.task.points)
 
     def _unfinished(self, progress: Progress) -> Iterator[Job]:
@@ -109,8 +131,6 @@ class Run:
         return (Job(number, partition, progress.done_in(number)) for number, partition in numbered)
 
     def _results(self, jobs: Iterator[Job]) -> Iterator[Result]:
-        if prepare := getattr(self.task, "prepare", None):
-            self.task = prepare(self.each_batch)
         return self._map(partial(process, self.task), jobs)
 
     def _map(self, work: Callable[..., Found], items: Iterable[Any]) -> Iterator[Found]:

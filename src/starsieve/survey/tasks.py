@@ -15,7 +15,7 @@ from starsieve.curves import OK, LightCurves
 from starsieve.features import extract_frame
 from starsieve.features.registry import SEARCHED
 from starsieve.features.sets import names_in
-from starsieve.field import Field, looks_like_a_field
+from starsieve.field import Field, Fields, looks_like_a_field
 from starsieve.model import Model
 from starsieve.model.metadata import known_periods, pass_through, with_positions
 from starsieve.model.predictions import NOT_VARIABLE
@@ -52,7 +52,7 @@ class Classify:
     noise: bool | None = None
     classes: str | None = None
     shares: Shares = None
-    field: Field | bool = False
+    field: Field | Fields | bool | None = False  # None needs `prepare`, or each batch is a field
     crossmatch: Any = None  # as for `starsieve.classify`; it becomes a Crossmatch
     radius: float = RADIUS
     curve_only: bool = False
@@ -68,9 +68,21 @@ class Classify:
 
     def prepare(self, each_batch: Callable[..., Any]) -> Self:
         """Learn the field and read the catalogues, which takes passes of their own."""
-        task = replace(self, field=Field.from_passes(each_batch)) if self.field is True else self
+        learned = self.model.field_of(each_batch, self.field, self.period, self.metadata)
+        task = replace(self, field=False if learned is None else learned)
         alone = replace(task, crossmatch=Crossmatch(), curve_only=True)
         return replace(task, crossmatch=self.crossmatch.prepare(each_batch, alone.variables))
+
+    def announce(self) -> None:
+        """Log what `prepare` made of the field."""
+        if isinstance(self.field, Field | Fields):
+            self.field.announce()
+        elif self.model.uses_field:
+            log.info("No field is used, as `field=False` says.")
+
+    def corrected(self, curves: LightCurves) -> LightCurves:
+        """The stars without the faults of the field that `prepare` learned."""
+        return self.field.apply(curves) if isinstance(self.field, Field | Fields) else curves
 
     def sift(self, curves: LightCurves, n_jobs: int | None = None) -> Sifting:
         """The answers as arrays, with the features, periods and evidence behind them."""
@@ -99,7 +111,7 @@ class Classify:
             "--not-variable": self.noise,
             "--classes": self.classes,
             "--shares": None if self.shares is None else read_shares(self.shares),
-            "--field": bool(self.field),
+            "--field": "auto" if self.field is None and self.model.uses_field else bool(self.field),
             "--curve-only": self.curve_only,
             **self.crossmatch.settings(),
         }
@@ -110,7 +122,7 @@ class Classify:
         more |= {"crossmatch": self.crossmatch, "curve_only": self.curve_only}
         frame = self.model.classify(curves, *options, n_jobs=n_jobs, **more)
         n_constant, n_classed = (frame["status"] == NOT_VARIABLE).sum(), frame["class"].count()
-        may_be_a_field = not self.field and 2 * n_constant > n_classed
+        may_be_a_field = not (self.field or self.model.uses_field) and 2 * n_constant > n_classed
         if may_be_a_field and isinstance(curves, LightCurves) and looks_like_a_field(curves):
             log.info(
                 "These stars look observed together. `field=True` would drop their bad exposures "

@@ -8,6 +8,7 @@ import polars as pl
 
 from starsieve.curves import LightCurves, ReadSummary
 from starsieve.curves.partition import Partition
+from starsieve.survey.kept import KeptPartition
 from starsieve.survey.tasks import Task
 
 Found = TypeVar("Found")
@@ -17,7 +18,7 @@ class Job(NamedTuple):
     """A run's partition, and the positions of its stars that an earlier run has finished."""
 
     number: int
-    partition: Partition
+    partition: Partition | KeptPartition
     done: Sequence[int] = ()
 
 
@@ -42,10 +43,16 @@ def identify(partition: Partition, n_jobs: int | None = None) -> tuple[str, pl.D
     return partition.fingerprint(), star_keys(partition.read())
 
 
-def look(
-    function: Callable[[LightCurves], Found], partition: Partition, n_jobs: int | None = None
-) -> Found:
+def look(job: tuple[Callable[[LightCurves], Found], Partition], n_jobs: int | None = None) -> Found:
+    function, partition = job
     return function(partition.read())
+
+
+def look_and_keep(
+    function: Callable[[LightCurves], Found], partition: Partition
+) -> tuple[Found, str, LightCurves]:
+    curves = partition.read()
+    return function(curves), partition.fingerprint(), curves
 
 
 def star_keys(curves: LightCurves) -> pl.DataFrame:
