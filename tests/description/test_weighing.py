@@ -40,13 +40,13 @@ def test_prototypes_are_the_training_rows_again():
         assert np.nanpercentile(distances, 90) < 1e-3
 
 
-def test_every_feature_has_a_trait_and_every_measure_is_a_feature_of_its_trait():
+def test_every_feature_has_a_trait_and_every_quantity_is_a_feature_of_its_trait():
     names = sorted(FEATURES)
     for trait, _ in traits_of(names, is_folded=True, folds_well=True):
         assert trait in TRAITS
     for trait in TRAITS:
-        for measure in trait.measures:
-            (name, *_) = (name for name in names if bare(name) == measure.feature)
+        for quantity in trait.quantities:
+            (name, *_) = (name for name in names if bare(name) == quantity.feature)
             ((found, _),) = traits_of([name], True, True)
             assert found is trait or found.name == "its period"
     ((own, _),) = traits_of(["B-V {0}"], True, True)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MOST_STARS = 100
 MOST_IDS = 2000  # before they are joined
 SAME_STAR = 1.5  # arcseconds
+NEARBY, MOST_DOWNLOADS = 0.01, 12  # degrees, and the stars that one star's files may seem to hold
 
 
 def command(
@@ -92,6 +93,11 @@ def command(
         print(json.dumps([star.to_dict() for star in stars], indent=2, allow_nan=False))
     else:
         _print_cards(stars)
+    if not (one_star or ids) and _may_be_one_star(curves):
+        console.log.info(
+            "Each file that gives no position, or another one, got a card of its own. "
+            "If they are all of one star, add --one-star."
+        )
     if missing:
         console.complain(missing)
     if missing or curves.unread.any():
@@ -126,6 +132,13 @@ def _read(
             "`starsieve classify --report`."
         )
     return curves, None
+
+
+def _may_be_one_star(curves: LightCurves) -> bool:
+    """Whether a few files gave a few stars, none of them known to lie far from another."""
+    places = [(ra, dec) for ra, dec in zip(curves.ra, curves.dec, strict=True) if ra == ra]
+    is_near = all(math.dist(place, places[0]) < NEARBY for place in places)
+    return is_near and len(set(curves.files)) > 1 and len(curves) <= MOST_DOWNLOADS
 
 
 def _print_cards(stars: list[Description]) -> None:

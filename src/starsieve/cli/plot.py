@@ -45,8 +45,9 @@ def command(
     from starsieve.cli.picking import first_stars, named_stars
     from starsieve.curves import iter_curves
     from starsieve.model import load_model
+    from starsieve.model.finding import as_seen_by
     from starsieve.model.metadata import known_periods
-    from starsieve.report import plot_stars
+    from starsieve.report.stars import plot_solved
     from starsieve.report.style import check_image_suffix
     from starsieve.tables import read_metadata
 
@@ -68,11 +69,13 @@ def command(
         causes = (f"{star}: {why}" for star, why in zip(curves.ids, curves.status, strict=True))
         raise StarsieveError(missing or f"There are no points to draw. {some_of(causes, 3)}")
 
-    results = classifier.classify(curves, period=period, metadata=known)
+    sifting = classifier.sift(curves, period, known)
+    results = sifting.predictions.to_frame()
     periods = (
         results["period"].to_numpy() if period == "always" else known_periods(known, curves.ids)
     )
-    plot_stars(curves, results, output, np.full(len(curves), fold) if fold else periods)
+    periods = np.full(len(curves), fold) if fold else periods
+    plot_solved(as_seen_by(classifier.sieve, curves), results, output, periods, sifting.solution)
     console.log.info("Wrote %s.", output)
     if missing:
         console.complain(missing)

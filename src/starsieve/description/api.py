@@ -12,13 +12,15 @@ from starsieve.catalogues.crossmatch import RADIUS, warn_of_strangers
 from starsieve.curves import LightCurves, read_curves
 from starsieve.description.cautions import cautions
 from starsieve.description.decisions import explain
+from starsieve.description.findings import with_finds
 from starsieve.description.measuring import measure
 from starsieve.description.records import Description
 from starsieve.errors import StarsieveError
 from starsieve.model import Model, load_model
-from starsieve.model.metadata import known_periods
+from starsieve.model.finding import as_seen_by
 from starsieve.model.predictions import Predictions
 from starsieve.model.shares import Shares
+from starsieve.model.sieve import Sifting
 
 MOST_STARS = 1000
 
@@ -78,13 +80,21 @@ def describe(
     weights = model.class_weights(classes, shares)
     sifting = model.sift(curves, period, metadata, weights=weights, **more)
     warn_of_strangers(metadata, curves.ids)
-    given = known_periods(metadata, curves.ids)
-    stars = measure(curves, sifting.predictions.to_frame(), given, period, sifting.solution)
+    return descriptions(model, sifting, curves)
+
+
+def descriptions(model: Model, sifting: Sifting, curves: LightCurves) -> list[Description]:
+    """Describe the stars that were sifted. `curves` have the field's corrections, if any."""
+    found, seen = sifting.predictions, as_seen_by(model.sieve, curves)
+    assert sifting.inputs.measurements
+    given = sifting.inputs.measurements.given_periods
+    stars = measure(seen, found.to_frame(), given, sifting.period, sifting.solution)
     for at, star in enumerate(stars):
-        star = _matched(sifting.predictions, at, star)
-        star = replace(star, other_subtypes=_other_subtypes(sifting.predictions, at, star))
-        reasons = [*explain(model, sifting, at, star), *cautions(star, curves.take([at]))]
-        stars[at] = replace(star, reasons=reasons)
+        star = with_finds(_matched(found, at, star), found, at, curves.take([at]))
+        star.other_subtypes = _other_subtypes(found, at, star)
+        star.cautions = list(found.cautions.get(at, ()))
+        star.reasons = [*explain(model, sifting, at, star), *cautions(star, seen.take([at]))]
+        stars[at] = star
     return stars
 
 

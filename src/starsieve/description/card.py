@@ -6,9 +6,11 @@ from itertools import pairwise
 
 from starsieve.catalogues.known import rules_out
 from starsieve.description.classes import IN_WORDS
+from starsieve.description.findings import finding_lines
 from starsieve.description.records import Band, Description
 
 LEAST_SHOWN = 0.005  # a probability that would print as 0.00
+VSX_LEAST_CWA = 8.0  # days
 
 
 def headline(star: Description) -> str:
@@ -21,7 +23,9 @@ def headline(star: Description) -> str:
 
 def lines(star: Description) -> list[tuple[str, str]]:
     """Labels and texts. A line that goes on from the one before has no label."""
-    labelled = pairwise([("", ""), *_identity(star), *_ephemeris(star), *_photometry(star)])
+    doubts = [("Cautions", phrase) for phrase in star.cautions]
+    facts = *_identity(star), *_ephemeris(star), *_photometry(star), *finding_lines(star)
+    labelled = pairwise([("", ""), *facts, *doubts])
     return [("" if label == last else label, text) for (last, _), (label, text) in labelled]
 
 
@@ -32,6 +36,9 @@ def _identity(star: Description) -> Iterator[tuple[str, str]]:
         yield "Class", _choice(star.class_, star.probability, star.runners_up)
     if star.subtype:
         yield "Subtype", _choice(star.subtype, star.subtype_probability, star.other_subtypes)
+    if star.subtype in ("CWA", "CWB") and star.period:
+        in_vsx = "CWA" if star.period > VSX_LEAST_CWA else "CWB"
+        yield "Subtype", f"{in_vsx} for VSX, which parts CWA from CWB at 8 d; OGLE and we, at 4 d"
     if star.ra is not None and star.dec is not None:
         yield "Position", f"{star.ra:.6f}° {star.dec:+.6f}°"
     if star.joined:
@@ -68,26 +75,40 @@ def _ephemeris(star: Description) -> Iterator[tuple[str, str]]:
         chance = f"probability {rival.probability:.2f}" if rival.probability else "not searched"
         yield "Rivals", ", ".join(filter(None, [f"{rival.period:.7g} d", rival.relation, chance]))
     if star.epoch is not None:
-        # A thousandth of the period, which is finer than any fit.
-        decimals = min(max(3 - math.floor(math.log10(star.period)), 1), 5) if star.period else 2
-        if star.epoch_jd is None:
-            date = f"{star.epoch:.{decimals}f} in the input's own days, whose zero is unknown"
-        else:
-            date = f"{star.time_system or 'JD'} {star.epoch_jd:.{decimals}f}"
-        yield (star.epoch_of or "").capitalize(), date + ("" if star.fit else " (brightest point)")
+        for date in _dates(star, star.epoch):
+            yield (star.epoch_of or "").capitalize(), date
     for label, share in (("Eclipse", star.eclipse_duration), ("Rise", star.rise_time)):
         if share and star.period:
             days = share * star.period
             length = f"{24 * days:.3g} h" if days < 1 else f"{days:.4g} d"
             yield label, f"{share:.1%} of the period, {length}"
+    if star.secondary_phase:
+        yield "Min II", f"at phase {star.secondary_phase:.{3 if star.eclipse_duration else 2}f}"
+
+
+def _dates(star: Description, epoch: float) -> Iterator[str]:
+    """The epoch as VSX wants it, and in the input's own system if that is another."""
+
+    def figure(date: float) -> str:
+        if star.epoch_error:
+            return with_error(date, star.epoch_error)
+        return f"{date:.2f}" + ("" if star.fit else " (brightest point)")
+
+    if star.epoch_hjd is not None:
+        yield f"HJD {figure(star.epoch_hjd)}"
+    if star.epoch_jd is None:
+        yield f"{figure(epoch)} in the input's own days, whose zero is unknown"
+    elif star.epoch_hjd is None or star.time_system != "HJD":
+        yield f"{star.time_system or 'JD'} {figure(star.epoch_jd)}"
 
 
 def _photometry(star: Description) -> Iterator[tuple[str, str]]:
     width = max(map(len, star.bands), default=0)
-    for name, band in star.bands.items():
+    for name, band in sorted(star.bands.items(), key=lambda pair: not pair[1].is_fitted):
         if band.n_points:
-            words = f"{name:{width}}  {_extremes(band)}, {band.n_points:,} points"
-            yield "Fitted range" if star.fit else "Range seen", words.lstrip()
+            words = f"{name:{width}}  {_extremes(band)}, {band.n_points:,} point"
+            words += "s" * (band.n_points > 1)
+            yield "Fitted range" if band.is_fitted else "Range seen", words.lstrip()
     if star.dropped:
         main = next(iter(star.bands), "")
         causes = ", ".join(f"{count:,} {why}" for why, count in star.dropped.items())
@@ -96,7 +117,8 @@ def _photometry(star: Description) -> Iterator[tuple[str, str]]:
 
 def _extremes(band: Band) -> str:
     assert band.brightest is not None and band.faintest is not None
-    extent = band.faintest - band.brightest
+    if not (extent := band.faintest - band.brightest):
+        return f"{band.brightest:.2f}"
     form = ".2f" if extent >= 0.2 else ".3f" if extent >= 0.02 else ".4f"
     second = "" if band.secondary_minimum is None else f", Min II {band.secondary_minimum:{form}}"
     return f"{band.brightest:{form}} to {band.faintest:{form}} ({extent:{form}} mag){second}"

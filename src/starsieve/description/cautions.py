@@ -6,6 +6,7 @@ import numpy as np
 
 from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
+from starsieve.description.minima import phase_of
 from starsieve.description.periods import SIGNIFICANT
 from starsieve.description.records import Description
 from starsieve.model.stages import UNFAMILIAR
@@ -31,7 +32,7 @@ def cautions(star: Description, one: LightCurves) -> Iterator[str]:
         yield f"There are only {len(time)} points."
     if star.fit:
         yield from _on_the_period(star, star.fit.period, float(np.ptp(time)))
-        yield from _on_the_fit(star, (time - star.fit.epoch_of_minimum) / star.fit.period % 1)
+        yield from _on_the_fit(star, phase_of(star.fit, time))
 
 
 def _on_the_period(star: Description, period: float, span: float) -> Iterator[str]:
@@ -62,6 +63,6 @@ def _on_the_fit(star: Description, phase: Floats) -> Iterator[str]:
             yield f"Only {inside} {falls} in eclipse, so its depth and duration are rough."
     if (gap := np.diff(np.sort(phase), append=phase.min() + 1).max()) > WIDE_GAP:
         yield f"No point falls in {gap:.0%} of the cycle, where the fit is a guess."
-    sparse = [name for name, band in star.bands.items() if 0 < band.n_points < FEW_IN_BAND]
+    sparse = [name for name, it in star.bands.items() if it.is_fitted and it.n_points < FEW_IN_BAND]
     if sparse:
         yield f"With under {FEW_IN_BAND} points, the range in {', '.join(sparse)} is rough."

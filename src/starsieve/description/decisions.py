@@ -10,6 +10,7 @@ from starsieve.description.records import Description
 from starsieve.features.registry import SEARCHED
 from starsieve.model import Model
 from starsieve.model.agreement import AgreementStage
+from starsieve.model.finding import OUTBURST
 from starsieve.model.predictions import ABSTAINED, NOT_VARIABLE
 from starsieve.model.sieve import Sifting
 from starsieve.model.stages import ClassStage
@@ -24,6 +25,8 @@ def explain(model: Model, sifting: Sifting, at: int, star: Description) -> Itera
         yield f"No class is likely enough: the best has a probability of {star.probability:.2f}."
     elif star.class_ is None:
         yield f"It cannot be classified ({star.status.rstrip('.')})."
+    elif star.class_ == "CV" and OUTBURST in star.cautions:
+        yield "One night stays far too bright, as in a dwarf nova's outburst."
     else:
         stage, features = _deciding_stage(model, sifting, only)
         if overruled := _overruled(model, sifting, at, stage, features):
@@ -53,14 +56,15 @@ def _overruled(
     found = sifting.predictions
     choice = int((stage.predictor.predict_proba(features[None])[0] * sifting.weights).argmax())
     checks = [check for check in model.sieve if isinstance(check, AgreementStage)]
-    if not checks or choice == found.probabilities[at].argmax():
+    by_curve = found.codes if found.curve_codes is None else found.curve_codes
+    if not checks or choice in (found.probabilities[at].argmax(), by_curve[at]):
         return None
     shortest, longest, least, most = checks[0].limits[choice]
     amplitude = f" and an amplitude of {least:g} to {most:g} mag" if most < np.inf else ""
     period = f"of {shortest:g} to {longest:g} d" if longest < np.inf else f"above {shortest:g} d"
     return (
         f"It looks most like {model.classes[choice]}, but that needs a period {period}{amplitude}, "
-        f"which the search did not find. {model.classes[found.codes[at]]} is only the best of the "
+        f"which the search did not find. {model.classes[by_curve[at]]} is only the best of the "
         "classes that are left."
     )
 

@@ -24,7 +24,16 @@ CORNER_COST = 8.0  # in log evidence: few real curves have them
 CORNERS = np.linspace(-0.06, 0.06, 41)  # phases from the fit's own extremes
 NEAR = np.linspace(-0.1, 0.1, 401)  # phases from the fit's own maximum
 OUTLYING = 5.0  # robust deviations
+ERROR_MARGIN = 1.0
 N_DRAWS, MOST_POINTS = 200, 20_000
+
+
+class ScaledPoints(NamedTuple):
+    """The points of all bands, with `level` from 0 at maximum to 1 at minimum."""
+
+    time: Floats
+    level: Floats
+    weight: Floats
 
 
 class _Model(NamedTuple):
@@ -36,9 +45,9 @@ class _Model(NamedTuple):
     root: Floats  # of the covariance
 
 
-def epoch_of_maximum(one: LightCurves, fit: FoldedCurve) -> float:
-    """For a batch of one star, the mean time of maximum of the curves that its points allow."""
-    time, level, weight = _on_one_scale(one, fit)
+def epoch_of_maximum(points: ScaledPoints, fit: FoldedCurve) -> tuple[float, float]:
+    """The mean time of maximum of the curves that the points allow, and its error."""
+    time, level, weight = points
     corners = np.concatenate([CORNERS, CORNERS - fit.rise_fraction])
     design = _design((time - fit.epoch_of_maximum) / fit.period, corners)
     design, level = (part - weight @ part / weight.sum() for part in (design, level))
@@ -46,8 +55,9 @@ def epoch_of_maximum(one: LightCurves, fit: FoldedCurve) -> float:
     models = (model for fall_off in FALL_OFFS for model in _models(normal, projection, fall_off))
     best = max(models, key=lambda model: model.log_evidence)
     draws = best.mean + np.random.default_rng(0).normal(size=(N_DRAWS, len(best.mean))) @ best.root
-    phase = NEAR[(draws @ _design(NEAR, corners)[:, best.columns].T).argmin(axis=1)].mean()
-    return float(fit.epoch_of_maximum + phase * fit.period)
+    phases = NEAR[(draws @ _design(NEAR, corners)[:, best.columns].T).argmin(axis=1)]
+    error = ERROR_MARGIN * max(float(phases.std()), NEAR[1] - NEAR[0]) * fit.period
+    return float(fit.epoch_of_maximum + phases.mean() * fit.period), error
 
 
 def _design(phase: Floats, corners: Floats) -> Floats:
@@ -80,8 +90,8 @@ def _models(normal: Floats, projection: Floats, fall_off: Floats) -> tuple[_Mode
     return fitted(waves), fitted(np.append(waves, n + pair), cost)
 
 
-def _on_one_scale(one: LightCurves, fit: FoldedCurve) -> tuple[Floats, Floats, Floats]:
-    """Times, magnitudes from 0 at maximum to 1 at minimum in every band, and their weights."""
+def on_one_scale(one: LightCurves, fit: FoldedCurve) -> ScaledPoints:
+    """The points of a batch of one star, each source weighted by its scatter about the fit."""
     every, parts = one.all_bands, []
     for band, camera in np.unique([every.band, every.camera], axis=1).T:
         own = (every.band == band) & (every.camera == camera)
@@ -96,5 +106,4 @@ def _on_one_scale(one: LightCurves, fit: FoldedCurve) -> tuple[Floats, Floats, F
         level = fitted + residuals.clip(-OUTLYING * noise, OUTLYING * noise) - fit.brightest[band]
         parts.append([every.time[own], level / extent, (extent / noise) ** 2])
     points = np.hstack(parts)
-    time, level, weight = points[:, :: 1 + points.shape[1] // MOST_POINTS]
-    return time, level, weight
+    return ScaledPoints(*points[:, :: 1 + points.shape[1] // MOST_POINTS])

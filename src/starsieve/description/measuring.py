@@ -1,6 +1,6 @@
 """From a row of results and the star's points to the numbers of a catalogue entry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,15 +10,15 @@ import polars as pl
 from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import LightCurves
 from starsieve.description.classes import BINARIES, EVENTS, NEVER_PERIODIC, PULSATORS
-from starsieve.description.maximum import epoch_of_maximum
+from starsieve.description.maximum import epoch_of_maximum, on_one_scale
+from starsieve.description.minima import Secondary, error_of_minimum, primary_width, secondary_of
 from starsieve.description.periods import number, with_period, with_rivals
 from starsieve.description.records import Band, Description
 from starsieve.features.measurements import Measurements
 from starsieve.period import FoldedCurve, Periods, fit_fold
 
 N_RUNNERS_UP = 6
-PHASES = np.linspace(0, 1, 2000, endpoint=False)
-LEAST_SECONDARY = 0.03  # of the range
+LEAST_TO_FIT, LEAST_COVERED = 5, 0.5  # points of a band, and the share of its range that they span
 _NUMBERS = (
     *("probability", "subtype_probability", "variability", "novelty"),
     *("period", "period_error", "false_alarm"),
@@ -85,63 +85,80 @@ def _identified(one: LightCurves, row: dict[str, Any]) -> Description:
 
 def _folded(star: Description, one: LightCurves) -> Description:
     assert star.period
-    fit, time = fit_fold(one, 0, star.period), one.all_bands.time
-    has_eclipse = np.isfinite(fit.eclipse_duration) and star.class_ not in PULSATORS
-    is_binary = star.class_ in BINARIES or has_eclipse
-    if not is_binary:
-        fit = replace(fit, epoch_of_maximum=epoch_of_maximum(one, fit))
-    epoch = fit.epoch_of_minimum if is_binary else fit.epoch_of_maximum
-    # In the middle of the data, an error in the period moves the epoch least.
-    epoch += star.period * round((time.mean() - epoch) / star.period)
-    bands = {
-        name: Band(
-            count,
-            number(fit.brightest[band]),
-            number(fit.faintest[band]),
-            _secondary_minimum(fit, band) if is_binary else None,
+    fit = fit_fold(one, 0, star.period)
+    points, width = on_one_scale(one, fit), primary_width(fit)
+    # An eclipse that is narrower than the minimum itself is only a notch in a broader wave.
+    has_eclipse = fit.eclipse_duration >= width and star.class_ not in PULSATORS
+    secondary = None
+    if star.class_ in BINARIES or has_eclipse:
+        epoch, error = fit.epoch_of_minimum, error_of_minimum(points, fit)
+        secondary = secondary_of(points, fit)
+        # Where harmonics fit an Algol, its eclipse is taken for a V.
+        duration = fit.eclipse_duration if has_eclipse else 2 * width
+        star = replace(
+            star,
+            epoch_of="minimum",
+            eclipse_duration=duration if has_eclipse or star.subtype == "EA" else None,
+            secondary_phase=secondary.phase if secondary else None,
         )
-        if count
-        else Band(0)
-        for band, (name, count) in enumerate(_counts(one).items())
-    }
-    duration = number(fit.eclipse_duration) if has_eclipse else None
-    return replace(
-        star,
-        fit=fit,
-        epoch=float(epoch),
-        epoch_of="minimum" if is_binary else "maximum",
-        eclipse_duration=duration or (_width(fit) if star.subtype == "EA" else None),
-        rise_time=None if is_binary else number(fit.rise_fraction),
-        bands=bands,
+    else:
+        epoch, error = epoch_of_maximum(points, fit)
+        fit = replace(fit, epoch_of_maximum=epoch)
+        star = replace(star, epoch_of="maximum", rise_time=number(fit.rise_fraction))
+    # In the middle of the data, an error in the period moves the epoch least.
+    epoch += star.period * round(
+        (np.average(points.time, weights=points.weight) - epoch) / star.period
     )
+    bands = {
+        name: _fitted(fit, band, time, secondary) or _seen(value)
+        for band, (name, time, value) in enumerate(_bands(one))
+    }
+    return replace(star, fit=fit, epoch=float(epoch), epoch_error=number(error), bands=bands)
 
 
 def _unfolded(star: Description, one: LightCurves) -> Description:
-    bands, every = {}, one.all_bands
-    for band, (name, count) in enumerate(_counts(one).items()):
-        time, value = (column[every.band == band] for column in (every.time, every.value))
-        if not count:
-            bands[name] = Band(0)
-            continue
+    bands = list(_bands(one))
+    _, time, value = bands[0]
+    if star.class_ in EVENTS and len(time):
         kept = _supported(value)
-        bands[name] = Band(count, float(value[kept].min()), float(value[kept].max()))
-        if band == 0 and star.class_ in EVENTS:
-            star = replace(star, epoch=float(time[kept][value[kept].argmin()]), epoch_of="maximum")
-    return replace(star, bands=bands)
+        star = replace(star, epoch=float(time[kept][value[kept].argmin()]), epoch_of="maximum")
+    return replace(star, bands={name: _seen(value) for name, _, value in bands})
+
+
+def _fitted(fit: FoldedCurve, band: int, time: Floats, secondary: Secondary | None) -> Band | None:
+    """The fit's range, unless the band's points are too few or miss most of it."""
+    if len(time) < LEAST_TO_FIT:
+        return None
+    brightest, faintest = float(fit.brightest[band]), float(fit.faintest[band])
+    if not np.ptp(fit.magnitude(time, band)) >= LEAST_COVERED * (faintest - brightest):
+        return None
+    shows_second = secondary and secondary.holds(fit, time).any()
+    second = secondary.magnitude(fit, band) if secondary and shows_second else None
+    return Band(len(time), brightest, faintest, second, is_fitted=True)
+
+
+def _seen(value: Floats) -> Band:
+    if not len(value):
+        return Band(0)
+    kept = value[_supported(value)]
+    return Band(len(value), float(kept.min()), float(kept.max()))
 
 
 def _dated(star: Description, one: LightCurves) -> Description:
     if star.epoch is None or np.isnan(one.time_zero[0]):
         return star
+    date = float(star.epoch + one.time_zero[0])
     # A modified date, with its zero added, is a plain Julian date.
     system = one.time_system[0].replace("MJD", "JD")
-    return replace(star, epoch_jd=float(star.epoch + one.time_zero[0]), time_system=system or None)
+    hjd = date if system == "HJD" else number(one.hjd(0, star.epoch))
+    return replace(star, epoch_jd=date, time_system=system or None, epoch_hjd=hjd)
 
 
-def _counts(one: LightCurves) -> dict[str, int]:
-    names = one.band_names(0)
-    counts = np.bincount(one.all_bands.band, minlength=len(names)).tolist()
-    return dict(zip(names, counts, strict=True))
+def _bands(one: LightCurves) -> Iterator[tuple[str, Floats, Floats]]:
+    """The name, times and magnitudes of each band, the main one first."""
+    every = one.all_bands
+    for band, name in enumerate(one.band_names(0)):
+        yield name, every.time[every.band == band], every.value[every.band == band]
 
 
 def _supported(value: Floats) -> Integers:
@@ -153,22 +170,3 @@ def _supported(value: Floats) -> Integers:
     )
     is_backed |= np.abs(away) <= 4 * np.median(np.abs(away))
     return np.flatnonzero(is_backed)
-
-
-def _cycle(fit: FoldedCurve, band: int) -> Floats:
-    return fit.magnitude(fit.epoch_of_minimum + fit.period * PHASES, band)
-
-
-def _secondary_minimum(fit: FoldedCurve, band: int) -> float | None:
-    """The faintest magnitude away from the primary, if the curve rises on both sides of it."""
-    cycle = _cycle(fit, band)
-    far = cycle[(PHASES > 0.2) & (PHASES < 0.8)]
-    rim = max(far[: far.argmax() + 1].min(), far[far.argmax() :].min())
-    return float(far.max()) if far.max() - rim > LEAST_SECONDARY * np.ptp(cycle) else None
-
-
-def _width(fit: FoldedCurve) -> float:
-    """Of an eclipse that harmonics fit: twice its width at half depth, as for a V."""
-    cycle = _cycle(fit, 0)
-    is_bright = cycle < (cycle[0] + np.median(cycle)) / 2
-    return float(2 * (is_bright.argmax() + is_bright[::-1].argmax()) / len(cycle))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.arrays import Floats
+from starsieve.description.minima import cycle_of, primary_width
 from starsieve.description.records import Description
-from starsieve.description.traits import Measure, Trait, bare, traits_of
+from starsieve.description.traits import SAMPLING, Quantity, Trait, bare, traits_of
 from starsieve.description.weighing import log_odds, weigh
 from starsieve.model import Model
 from starsieve.model.agreement import SECURE
@@ -21,6 +22,7 @@ LEAST_WEIGHT, LEAST_SHARE = 0.2, 0.2  # in log odds, and of the greatest weight
 TELLING = 0.25  # the share of other stars outside a range, for it to be worth quoting
 CONTENDER = 0.03  # a runner-up's probability
 DENSE_DAYS = 10.0
+AMPLITUDES = ("best_period_amplitude", "amplitude")
 FOLDED = ("periodic", "binary", "pulsating")
 
 
@@ -40,7 +42,7 @@ class Explainer:
 
     def reasons(self, star: Description, features: Floats) -> Iterator[str]:
         """Why this class, why not the runner-up, and why this subtype."""
-        evidence = _Evidence(star, self.stage.features, features)
+        traits = _StarTraits(star, self.stage.features, features)
         own = self._class(star.class_)
         rest = [code for code in range(len(self.typical)) if code not in own.codes]
         if not rest:
@@ -50,15 +52,23 @@ class Explainer:
         narrowest = subtypes.get(star.subtype or "", own)
         narrowest = narrowest if len(narrowest.stars) >= LEAST_STARS else own
 
-        for trait in evidence.grounds(self.stage.predictor, own, others)[:MOST_GROUNDS]:
-            yield evidence.typical_of(trait, narrowest, others) or evidence.points_to(trait, own)
+        grounds = traits.grounds(self.stage.predictor, own, others)
+        quoted = (
+            traits.typical_of(trait, narrowest, others) or traits.typical_of(trait, own, others)
+            for trait in grounds
+        )
+        if typical := list(filter(None, quoted)):
+            yield from typical[:MOST_GROUNDS]
+        elif grounds:
+            weightiest = " and on ".join(trait.name for trait in grounds[:2])
+            yield f"No single figure marks it as {own.name}: the model goes mostly on {weightiest}."
         name, probability = next(iter(star.runners_up.items()), ("", 0))
         if probability >= CONTENDER:
-            yield from evidence.contrast(self.stage.predictor, own, self._class(name), probability)
+            yield from traits.contrast(self.stage.predictor, own, self._class(name), probability)
         if self.stage.subtypes and star.other_subtypes and narrowest is not own:
             name, probability = next(iter(star.other_subtypes.items()))
             if len(subtypes[name].stars) >= LEAST_STARS:
-                yield from evidence.contrast(
+                yield from traits.contrast(
                     self.stage.subtypes, narrowest, subtypes[name], probability
                 )
 
@@ -77,11 +87,12 @@ class Explainer:
         }
 
 
-class _Evidence:
+class _StarTraits:
     """One star's features, by trait."""
 
     def __init__(self, star: Description, names: Sequence[str], features: Floats) -> None:
         self.features = features
+        self.praised: set[str] = set()  # the features that were called typical
         self.columns = {bare(name): column for column, name in enumerate(names)}
         self.values = {name: float(features[column]) for name, column in self.columns.items()}
         measured_at = self.values.get("best_period", self.values.get("period", np.nan))
@@ -90,6 +101,10 @@ class _Evidence:
         folds_well = star.period is not None or self.values.get("unexplained", 1) < 0.5
         self.traits = traits_of(names, is_folded, folds_well)
         self.values |= _as_on_the_card(star, bool(np.isclose(ratio, 1, rtol=0.01)))
+        extents = [(band.faintest or 0) - (band.brightest or 0) for band in star.bands.values()]
+        has_amplitude = star.fit and not self.columns.keys().isdisjoint(AMPLITUDES)
+        if has_amplitude or self.values.get("range_90", 0) > max(extents, default=0):
+            self.values["range_90"] = np.nan  # it would vie with the card's own range
         is_irregular = star.period is None
         self.suits = {
             "": True,
@@ -109,58 +124,59 @@ class _Evidence:
             other.stars,
             [columns for _, columns in self.traits],
         )
+        weights[[trait is SAMPLING for trait, _ in self.traits]] = 0
         least = max(LEAST_WEIGHT, LEAST_SHARE * weights.max())
         order = np.argsort(-weights)
         return [self.traits[at][0] for at in order if weights[at] >= least]
 
     def typical_of(self, trait: Trait, own: Group, others: Group) -> str | None:
-        """Quote a measure that lies in the group's range, where many other stars' do not."""
-        for measure, value in self._measures(trait):
-            low, high = self._range(measure, own)
-            theirs = others.stars[:, self.columns[measure.feature]]
+        """Quote a figure that lies in the group's range, where many other stars' do not."""
+        for quantity, value in self._quantities(trait):
+            low, high = self._range(quantity, own)
+            theirs = others.stars[:, self.columns[quantity.feature]]
             if low <= value <= high and np.mean((theirs < low) | (theirs > high)) >= TELLING:
-                usual = measure.span(low, high)
-                return _sentence(f"{measure.quote(value)} is typical of {own.name} ({usual})")
+                self.praised.add(quantity.feature)
+                usual = quantity.span(low, high)
+                return _sentence(f"{quantity.quote(value)} is typical of {own.name} ({usual})")
         return None
-
-    def points_to(self, trait: Trait, own: Group) -> str:
-        """For a trait that weighs, though no one measure of it tells the groups apart."""
-        quotes = [f": it has {measure.quote(value)}" for measure, value in self._measures(trait)]
-        return _sentence(f"{trait.name} points to {own.name}{''.join(quotes[:1])}")
 
     def contrast(
         self, predictor: Predictor, own: Group, rival: Group, probability: float
     ) -> Iterator[str]:
         """What most speaks against a rival and, if it is a contender, what most speaks for it."""
-        against = self.grounds(predictor, own, rival)[:1]
-        for trait in against:
-            yield f"{own.name} beats {rival.name} mostly on {self._unlike(trait, rival)}."
+        against = self._unlike(self.grounds(predictor, own, rival), rival)
+        if against:
+            yield f"Against {rival.name}: {against[1]}."
         in_favour = self.grounds(predictor, rival, own) if probability >= CONTENDER else []
-        for trait in [trait for trait in in_favour if trait not in against][:1]:
-            ground = self._unlike(trait, own)
-            yield f"The case for {rival.name} ({probability:.2f}) rests on {ground}."
+        in_favour = [trait for trait in in_favour if not against or trait is not against[0]]
+        if doubt := self._unlike(in_favour, own, rival):
+            yield f"For {rival.name} ({probability:.2f}): {doubt[1]}."
 
-    def _unlike(self, trait: Trait, group: Group) -> str:
-        """The trait, with a measure of it that lies outside the group's range if there is one."""
-        for measure, value in self._measures(trait):
-            low, high = self._range(measure, group)
-            is_clear = measure.figure(value) not in (measure.figure(low), measure.figure(high))
-            if is_clear and (value < low or value > high):
-                quote = f"{measure.quote(value)}, where {group.name} has {measure.span(low, high)}"
-                is_named = trait.name.split()[-1] in measure.phrase
-                return quote if is_named else f"{trait.name}: {quote}"
-        return trait.name
+    def _unlike(
+        self, traits: list[Trait], group: Group, like: Group | None = None
+    ) -> tuple[Trait, str] | None:
+        """The first trait with a figure outside the group's range, and inside that of `like`."""
+        for trait in traits:
+            for quantity, value in self._quantities(trait):
+                low, high = self._range(quantity, group)
+                least, most = self._range(quantity, like) if like else (value, value)
+                is_clear = quantity.figure(value) not in map(quantity.figure, (low, high))
+                is_clear &= not (like and quantity.feature in self.praised)
+                if is_clear and (value < low or value > high) and least <= value <= most:
+                    usual = quantity.span(low, high)
+                    return trait, f"{quantity.quote(value)}, where {group.name} has {usual}"
+        return None
 
-    def _measures(self, trait: Trait) -> Iterator[tuple[Measure, float]]:
-        for measure in trait.measures:
-            value = self.values[measure.feature] if measure.feature in self.columns else np.nan
-            if self.suits[measure.suits] and value >= measure.least:
-                yield measure, value
+    def _quantities(self, trait: Trait) -> Iterator[tuple[Quantity, float]]:
+        for quantity in trait.quantities:
+            value = self.values[quantity.feature] if quantity.feature in self.columns else np.nan
+            if self.suits[quantity.suits] and value >= quantity.least:
+                yield quantity, value
 
-    def _range(self, measure: Measure, group: Group) -> Floats:
-        values = group.stars[:, self.columns[measure.feature]]
+    def _range(self, quantity: Quantity, group: Group) -> Floats:
+        values = group.stars[:, self.columns[quantity.feature]]
         confidence = self.columns.get("best_period_confidence")
-        if measure.suits in FOLDED and confidence is not None:
+        if quantity.suits in FOLDED and confidence is not None:
             # A training star that was folded on an alias says nothing of its class.
             values = values[group.stars[:, confidence] >= SECURE]
         values = values[~np.isnan(values)]
@@ -172,8 +188,14 @@ def _as_on_the_card(star: Description, has_same_period: bool) -> dict[str, float
     values = dict.fromkeys(["cycle"] if has_same_period else ["best_period", "period"], np.nan)
     if star.fit:
         amplitude = float(star.fit.faintest[0] - star.fit.brightest[0])
-        values |= dict.fromkeys(("best_period_amplitude", "amplitude"), amplitude)
+        values |= dict.fromkeys(AMPLITUDES, amplitude)
         values["rise_fraction"] = star.rise_time or np.nan
+        values["eclipse_width"] = primary_width(star.fit)
+        main, top = next(iter(star.bands.values())), np.quantile(cycle_of(star.fit), 0.25)
+        second = (main.secondary_minimum or np.nan) - top
+        values["second_depth"] = second / max(star.fit.faintest[0] - top, 1e-9)
+        if not main.is_fitted:
+            values |= dict.fromkeys(AMPLITUDES, np.nan)
     return values
 
 

@@ -17,13 +17,16 @@ class Band:
     brightest, faintest : float or None
         Magnitudes of the fitted curve or, without one, of the points less lone outliers.
     secondary_minimum : float or None
-        A binary's magnitude in its shallower eclipse.
+        A binary's magnitude in its shallower eclipse, if the band has a point there.
+    is_fitted : bool
+        Whether the range is the fit's. That needs five points, spread over half of the range.
     """
 
     n_points: int
     brightest: float | None = None
     faintest: float | None = None
     secondary_minimum: float | None = None
+    is_fitted: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,12 +68,16 @@ class Description:
     rivals : list of Rival
     epoch, epoch_jd : float or None
         A time near the middle of the data: as the input counts it, and as a full Julian date.
+    epoch_hjd : float or None
+        The same as VSX wants it: heliocentric, in UTC.
+    epoch_error : float or None
+        Days; one standard deviation.
     epoch_of : {"minimum", "maximum"} or None
         Of light.
     time_system : str or None
         Of `epoch_jd`, such as "HJD" or "BJD_TDB".
-    eclipse_duration, rise_time : float or None
-        Shares of the period.
+    eclipse_duration, rise_time, secondary_phase : float or None
+        Shares of the period. The phase of a binary's second minimum counts from the first.
     bands : dict of str to Band
         The main band first. Its name is "" where the input does not state it.
     dropped : dict
@@ -81,6 +88,8 @@ class Description:
         The other ids that were read as this star.
     reasons : list of str
         Sentences: what weighed most in the model's answer, then what should make you careful.
+    cautions : list of str
+        The short phrases that `starsieve.classify` gives.
     fit : FoldedCurve or None
     known_name, known_type, known_period, known_separation : str, float or None
         From a cross-matched catalogue of variables, in days and arcseconds.
@@ -129,6 +138,10 @@ class Description:
     transit: Transit | None = None
     flares: list[Flare] = field(default_factory=list)
     detrended: list[str] = field(default_factory=list)
+    epoch_error: float | None = None
+    epoch_hjd: float | None = None
+    secondary_phase: float | None = None
+    cautions: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `starsieve describe --json` prints."""

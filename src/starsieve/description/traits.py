@@ -9,7 +9,7 @@ import numpy as np
 from starsieve.features.registry import FEATURES, SEARCHED
 
 
-class Measure(NamedTuple):
+class Quantity(NamedTuple):
     """A feature that can be quoted: its value, with the `unit`, fills the `phrase`.
 
     It makes sense only for a `suits` kind of star ("" for any), and at `least` this value.
@@ -39,46 +39,44 @@ class Trait(NamedTuple):
 
     name: str
     pattern: str = ""
-    measures: Sequence[Measure] = ()
+    quantities: Sequence[Quantity] = ()
 
 
+# What says more of the survey than of the star, and so is never given as a reason.
+SAMPLING = Trait(
+    "how it was observed",
+    "points|span|typical_error|close_share|nights$|coverage|eclipse_points|colour_precision",
+)
 # A feature belongs to the first trait that matches it.
 TRAITS = (
-    Trait(
-        "how it was observed",
-        "points|span|typical_error|close_share|nights$|coverage|eclipse_points|colour_precision",
-    ),
-    Trait("its brightness", "median$", [Measure("median", "a median of {}", " mag")]),
+    SAMPLING,
+    Trait("its brightness", "median$", [Quantity("median", "a median of {}", " mag")]),
     Trait(
         "its period",
         "best_period(_cycles)?$|period$|cycle$|screen_frequency|screen_daily|daily_|leavitt",
         [
-            Measure("best_period", "a period of {}", " d", "periodic"),
-            Measure("period", "a period of {}", " d", "periodic"),
-            Measure("cycle", "a cycle of {}", " d", "periodic"),
+            Quantity("best_period", "a period of {}", " d", "periodic"),
+            Quantity("period", "a period of {}", " d", "periodic"),
+            Quantity("cycle", "a cycle of {}", " d", "periodic"),
         ],
-    ),
-    Trait(
-        "its scatter against its errors",
-        "scatter_over_error|mean_chi|close_step_over_error|walk_over_noise",
-        [Measure("scatter_over_error", "a scatter of {} times the errors")],
     ),
     Trait(
         "its amplitude",
         "mad$|scatter$|range_|standard_dev|(weighted|excess)_scatter|(best_period_)?amplitude"
-        "|fourier_a1|eclipse_depth|dip_depth|peak_height",
+        "|fourier_a1|eclipse_depth|dip_depth|peak_height"
+        "|scatter_over_error|mean_chi|close_step_over_error|walk_over_noise",
         [
-            Measure("best_period_amplitude", "an amplitude of {}", " mag", "periodic"),
-            Measure("amplitude", "an amplitude of {}", " mag", "periodic"),
-            Measure("peak_height", "a peak {} above the usual level", " mag", "erupting"),
-            Measure("range_90", "a range of {} in nine tenths of the points", " mag"),
+            Quantity("best_period_amplitude", "an amplitude of {}", " mag", "periodic"),
+            Quantity("amplitude", "an amplitude of {}", " mag", "periodic"),
+            Quantity("peak_height", "a peak {} above the usual level", " mag", "erupting"),
+            Quantity("range_90", "a range of {} in nine tenths of the points", " mag"),
         ],
     ),
     Trait(
         "what a second frequency adds",
         "second_(power|ratio|amplitude)|double_mode|modulation",
         [
-            Measure(
+            Quantity(
                 "double_mode_power",
                 "a second mode that takes up {} of the residuals",
                 "%",
@@ -92,30 +90,32 @@ TRAITS = (
         r"fourier_|rise_|faint_fraction|folded_\d|profile_|eclipse_|second|double_|alternation"
         "|(depth|height)_difference|box_",
         [
-            Measure("rise_fraction", "a rise in {} of the cycle", "%", "pulsating"),
-            Measure("eclipse_width", "a minimum {} of the orbit wide at half depth", "%", "binary"),
-            Measure("second_depth", "a second minimum {} as deep as the first", "%", "binary"),
-            Measure("fourier_r21", "a Fourier ratio R21 of {}", "", "periodic"),
-            Measure("faint_fraction", "a faint phase of {} of the cycle", "%", "periodic"),
+            Quantity("rise_fraction", "a rise in {} of the cycle", "%", "pulsating"),
+            Quantity(
+                "eclipse_width", "a minimum {} of the orbit wide at half depth", "%", "binary"
+            ),
+            Quantity("second_depth", "a second minimum {} as deep as the first", "%", "binary"),
+            Quantity("fourier_r21", "a Fourier ratio R21 of {}", "", "pulsating"),
+            Quantity("faint_fraction", "a faint phase of {} of the cycle", "%", "periodic"),
         ],
     ),
     Trait(
         "how exactly it repeats",
         "power$|log_false|best_period_|screen_|folded_|unexplained|residual_|ratio_error",
-        [Measure("unexplained", "a best fold that leaves {} of the variance", "%")],
+        [Quantity("unexplained", "a best fold that leaves {} of the variance", "%")],
     ),
     Trait(
         "its power spectrum",
         "power_",
-        [Measure("power_centre", "power centred at {}", " cycles a day", "dense")],
+        [Quantity("power_centre", "power centred at {}", " cycles a day", "dense")],
     ),
     Trait(
         "the form of its brightenings and fadings",
         "peak_|event_|first_level|last_level|quiet_|outburst|dip|fastest_|step_skew|walk_skewness",
         [
-            Measure("event_share", "one peak with {} of the excess", "%", "erupting", 0.7),
-            Measure("outbursts", "a count of {} outbursts", "", "erupting", 2),
-            Measure("event_fall", "a fall from the peak that lasts {}", " d", "erupting", 1),
+            Quantity("event_share", "one peak with {} of the excess", "%", "erupting", 0.7),
+            Quantity("outbursts", "a count of {} outbursts", "", "erupting", 2),
+            Quantity("event_fall", "a fall from the peak that lasts {}", " d", "erupting", 1),
         ],
     ),
     Trait(
@@ -123,17 +123,16 @@ TRAITS = (
         "quantile|.*skewness|.*kurtosis|.*octile|bimodality|stetson"
         "|(bright|faint)_(fraction|outliers|pairs|nights)|worst_nights",
         [
-            Measure("faint_outliers", "a share of {} of the points in dips", "%", "", 0.03),
-            Measure("bright_outliers", "a share of {} of the points in peaks", "%", "", 0.03),
-            Measure("skewness", "a skewness of {} in magnitude"),
+            Quantity("faint_outliers", "having {} of the points in dips", "%", "", 0.03),
+            Quantity("bright_outliers", "having {} of the points in peaks", "%", "", 0.03),
+            Quantity("skewness", "a skewness of {} in magnitude"),
         ],
     ),
     Trait(
         "its time scale",
         "variogram|serial_|modified_abbe|cusum|trend|.*_persistence|walk_|close_|night_|season_",
         [
-            Measure("walk_timescale", "a damping time of {}", " d", "irregular"),
-            Measure("serial_correlation", "a correlation of {} between successive points"),
+            Quantity("walk_timescale", "a damping time of {}", " d", "irregular"),
         ],
     ),
     Trait("how its amplitude changes with colour", "colour_"),
@@ -174,4 +173,4 @@ def _trait_of(feature: str) -> Trait:
         if re.match(trait.pattern, bare(feature)):
             return trait
     text = feature.replace("{", "{{").replace("}", "}}")
-    return Trait(f"its {feature}", measures=[Measure(feature, "a value of {} for " + text)])
+    return Trait(f"its {feature}", quantities=[Quantity(feature, "a value of {} for " + text)])

@@ -9,6 +9,7 @@ from starsieve.catalogues.evidence import MEASURED
 from starsieve.curves import LightCurves
 from starsieve.description import Description
 from starsieve.description.card import headline, lines
+from starsieve.description.findings import as_measured
 from starsieve.errors import StarsieveError
 from starsieve.report import colour_magnitude, panels, style
 from starsieve.report.page import write_page
@@ -53,8 +54,14 @@ def _diagram(star: Description) -> str | None:
 def _picture(one: LightCurves, star: Description) -> str | None:
     if not len(one.all_bands.time):
         return None
-    with style.drawing(12, 5) as figure:
-        axes = figure.subplot_mosaic("rf;pf", width_ratios=[1, 1.1], height_ratios=[3, 2])
+    one, eclipses = as_measured(one, star), panels.narrow_eclipses(star)
+    below = ("ff", "11", "12")[len(eclipses)]
+    with style.drawing(12, 6 if eclipses else 5) as figure:
+        axes = figure.subplot_mosaic(
+            f"rff;p{below}", width_ratios=[2, 1.2, 1.2], height_ratios=[3, 2]
+        )
         for name, draw in (("r", panels.raw), ("f", panels.folded), ("p", panels.periodogram)):
             draw(axes[name], one, star)
+        for name, phase in zip(below, eclipses, strict=False):
+            panels.eclipse(axes[name], one, star, phase)
         return style.embedded(figure, as_pixels=True)

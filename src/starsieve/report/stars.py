@@ -1,14 +1,16 @@
 """Stars in a picture: raw curve, folded curve, periodogram and class probabilities."""
 
 import os
+from collections.abc import Callable
 
 import polars as pl
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Mask
 from starsieve.curves import LightCurves
 from starsieve.description.card import headline
 from starsieve.description.measuring import measure
 from starsieve.errors import StarsieveError
+from starsieve.period import Periods
 from starsieve.report import panels, style
 
 MOST_STARS = 40
@@ -42,13 +44,24 @@ def plot_stars(
     >>> curves = LightCurves.from_arrays([(time, 15 + np.sin(time))])
     >>> plot_stars(curves, starsieve.classify(curves), "star.png")
     """
+    plot_solved(curves, results, path, periods)
+
+
+def plot_solved(
+    curves: LightCurves,
+    results: pl.DataFrame,
+    path: str | os.PathLike[str],
+    periods: Floats | None,
+    solution: Callable[[Mask], Periods] | None = None,
+) -> None:
+    """`plot_stars`, which searches no star again if it has the `solution` behind the results."""
     style.check_image_suffix(path)
     if not 1 <= len(curves) <= MOST_STARS:
         raise StarsieveError(
             f"A sheet holds 1 to {MOST_STARS} stars, not {len(curves):,}. "
             "Make several, or use `classify --report`."
         )
-    stars = measure(curves, results, periods)
+    stars = measure(curves, results, periods, solution=solution)
     alone = len(stars) == 1
     with style.drawing(*((10, 6.4) if alone else (14, 2.35 * len(stars)))) as figure:
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.08, hspace=0)

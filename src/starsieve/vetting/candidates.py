@@ -18,7 +18,6 @@ from starsieve.files.spill import Spill
 from starsieve.model.finding import as_seen_by
 from starsieve.model.predictions import ABSTAINED
 from starsieve.model.sieve import Sifting
-from starsieve.period import find_periods
 from starsieve.survey.tasks import Classify
 
 _ANSWERS = ("id", "class", "subtype", "probability", "novelty", "period", "amplitude", "status")
@@ -68,8 +67,7 @@ class Keep:
         return replace(self, classify=self.classify.prepare(each_batch))
 
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
-        n_jobs = n_jobs or self.n_jobs
-        sifting = self.classify.sift(curves, n_jobs)
+        sifting = self.classify.sift(curves, n_jobs or self.n_jobs)
         found = sifting.predictions
         rows = found.to_frame().select(_ANSWERS).hstack(found.findings())
         is_kept = rows.select(
@@ -79,7 +77,7 @@ class Keep:
             | (pl.col("n_flares").fill_null(0) > 0)
             | pl.col("id").is_in(pl.Series(self.vouched, dtype=pl.String).implode())
         ).to_series()
-        rows = rows.with_columns(pl.Series("period", self._periods(sifting, curves, rows, n_jobs)))
+        rows = rows.with_columns(pl.Series("period", _periods(sifting, rows)))
         kept = [curves.take([at]) for at in is_kept.arg_true()]
         self.advance(len(curves))
         return (
@@ -92,26 +90,9 @@ class Keep:
             )
         )
 
-    def _periods(
-        self, sifting: Sifting, curves: LightCurves, rows: pl.DataFrame, n_jobs: int | None
-    ) -> Floats:
-        """The period that each star's card has. A class may have been settled without one."""
-        periods = rows["period"].to_numpy().copy()
-        if sifting.period == "auto":
-            may_have_one = (~rows["class"].is_in(list(NEVER_PERIODIC))).fill_null(False).to_numpy()
-            periods[~may_have_one & ~sifting.given] = np.nan
-            stars = np.flatnonzero(may_have_one & np.isnan(periods))
-            settings = replace(self.classify.model.search, keep_trends=False)
-            found = find_periods(self.as_seen(curves.take(stars)), n_jobs=n_jobs, settings=settings)
-            for at, star in enumerate(stars.tolist()):
-                card = with_period(Description("", "", rows["class"][star]), found, at)
-                periods[star] = card.period or np.nan
-        return np.where(np.isnan(periods), rows["transit_period"].to_numpy(), periods)
-
-    def as_seen(self, curves: LightCurves) -> LightCurves:
-        """The curves as the model measured them: less the field's faults and the drift."""
-        learned = self.classify.field
-        return as_seen_by(self.classify.model.sieve, learned.apply(curves) if learned else curves)
+    def corrected(self, curves: LightCurves) -> LightCurves:
+        """The curves without their field's faults."""
+        return self.classify.field.apply(curves) if self.classify.field else curves
 
 
 @dataclass(frozen=True)
@@ -130,10 +111,25 @@ class Candidates:
         return self.task.shelf.get(self.rows["place"][at])
 
     def as_seen(self, at: int) -> LightCurves:
-        return self.task.as_seen(self.as_read(at))
+        """The curve as the model measured it: corrected, and without drift."""
+        return as_seen_by(self.task.classify.model.sieve, self.task.corrected(self.as_read(at)))
 
     def close(self) -> None:
         self.task.shelf.close()
+
+
+def _periods(sifting: Sifting, rows: pl.DataFrame) -> Floats:
+    """The period on each star's card, or its transit's. A class may be settled without one."""
+    periods = rows["period"].to_numpy().copy()
+    if sifting.period == "auto":
+        may_have_one = (~rows["class"].is_in(list(NEVER_PERIODIC))).fill_null(False).to_numpy()
+        periods[~may_have_one & ~sifting.given] = np.nan
+        lacks_one = may_have_one & np.isnan(periods)
+        found = sifting.solution(lacks_one).without_trends()
+        for at, star in enumerate(np.flatnonzero(lacks_one).tolist()):
+            card = with_period(Description("", "", rows["class"][star]), found, at)
+            periods[star] = card.period or np.nan
+    return np.where(np.isnan(periods), rows["transit_period"].to_numpy(), periods)
 
 
 def _medians(one: LightCurves) -> list[dict[str, Any]]:

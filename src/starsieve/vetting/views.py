@@ -9,7 +9,8 @@ import polars as pl
 from starsieve.arrays import Floats
 from starsieve.catalogues.known import KNOWN, NO_POSITION
 from starsieve.curves import LightCurves
-from starsieve.description import Description, describe
+from starsieve.description import Description
+from starsieve.description.api import descriptions
 from starsieve.description.card import lines
 from starsieve.description.classes import IN_WORDS, NEVER_PERIODIC, PULSATORS
 from starsieve.errors import StarsieveError
@@ -58,9 +59,8 @@ def curve(candidates: Candidates, at: int) -> list[Json]:
 def details(candidates: Candidates, at: int) -> Json:
     """The star's card, the other classes and periods that it may have, and its periodogram."""
     task = candidates.task.classify
-    (star,) = describe(
-        candidates.as_read(at), task.model, period=task.period, metadata=task.metadata
-    )
+    one = candidates.as_read(at)
+    (star,) = descriptions(task.model, task.sift(one, 1), candidates.task.corrected(one))
     return {
         "reasons": star.reasons,
         "lines": _facts(star),
