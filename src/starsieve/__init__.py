@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from starsieve.curves import LightCurves, read_curves
     from starsieve.errors import StarsieveError
     from starsieve.model import Model, Recipe, adapt, classify, load_model, select, suggest, train
+    from starsieve.publishing import catalogue
     from starsieve.tables import Table, read_table
     from starsieve.vetting import review
 
@@ -17,6 +18,7 @@ _HOMES = {
     "curves": ("LightCurves", "read_curves"),
     "errors": ("StarsieveError",),
     "model": ("Model", "Recipe", "adapt", "classify", "load_model", "select", "suggest", "train"),
+    "publishing": ("catalogue",),
     "tables": ("Table", "read_table"),
     "vetting": ("review",),
 }
@@ -28,6 +30,7 @@ __all__ = [
     "StarsieveError",
     "Table",
     "adapt",
+    "catalogue",
     "classify",
     "load_model",
     "read_curves",

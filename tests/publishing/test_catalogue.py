@@ -4,8 +4,7 @@ import pytest
 from astropy.table import Table
 
 import starsieve
-from starsieve import StarsieveError
-from starsieve.publishing import catalogue
+from starsieve import StarsieveError, catalogue
 
 PERIOD, ZERO = 0.55, 2_459_000
 ODD_ID = "=a_b & 100% {é}"

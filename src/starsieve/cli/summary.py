@@ -16,6 +16,7 @@ class Summary:
         self.classes: Counter[str] = Counter()
         self.statuses: Counter[str] = Counter()
         self.known: Counter[str] = Counter()
+        self.findings: Counter[str] = Counter()
         self.n_rows = self.n_periods = 0
 
     def add(self, frame: pl.DataFrame) -> None:
@@ -26,6 +27,10 @@ class Summary:
         if "class" in frame.columns:
             self.classes.update(dict(frame["class"].drop_nulls().value_counts().rows()))
             self.known.update(tally(frame))
+        for finding, column in (("transits", "transit_snr"), ("flares", "n_flares")):
+            ours = next((name for name in (f"starsieve_{column}", column) if name in frame), None)
+            if ours and frame[ours].dtype.is_numeric():
+                self.findings[finding] += int((frame[ours] > 0).sum())
 
     def announce_classes(self, noun: str, with_periods: bool) -> None:
         counts = f": {listed(self.classes)}" if self.classes else ""
@@ -34,6 +39,8 @@ class Summary:
             log.info("No class: %s.", listed(self.statuses))
         if with_periods:
             log.info("Used a period for %s.", self._share(self.n_periods, noun))
+        for finding, count in (+self.findings).items():
+            log.info("Found %s in %s.", finding, self._share(count, noun))
         if self.known:
             log.info("%s", in_words(self.known))
 

@@ -114,12 +114,12 @@ def _mrt(table: pl.DataFrame, meanings: Mapping[str, Meaning], notes: list[str],
         header.append(lead + f"\n{' ' * len(lead)} ".join(wrapped))
         columns.append(cells)
         start += width + 1
-    remarks = (textwrap.fill(note, 80, subsequent_indent="    ") for note in [_RANGES, *notes])
+    remarks = (f"Note (G{at}): {note}" for at, note in enumerate([_RANGES, *notes], 1))
     lines = [
         *(f"Title: {TITLE}", "Authors:", f"Table: {TITLE}", "=" * 80),
         *(f"Byte-by-byte Description of file: {_ascii(name)}", RULE),
         *(f"   Bytes Format Units  {'Label':<{label_width}} Explanations", RULE, *header, RULE),
-        *(f"Note (G{number}): {remark}" for number, remark in enumerate(remarks, 1)),
+        *(textwrap.fill(remark, 80, subsequent_indent="    ") for remark in remarks),
         RULE,
         *map(" ".join, zip(*columns, strict=True)),
     ]

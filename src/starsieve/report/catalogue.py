@@ -16,6 +16,8 @@ from starsieve.report.page import MOST_TABLE_ROWS, write_page
 
 WIDEST_FIELD = 40  # degrees; beyond it the whole sky is drawn
 MOST_DRAWN = 200_000
+MAGNITUDES = ("mean_", "brightest_", "faintest_")
+FORMS = {"ra": ".6f", "dec": ".6f", "epoch_jd": ".4f", "period_error": ".2g"}
 
 
 def catalogue_report(
@@ -29,7 +31,6 @@ def catalogue_report(
 ) -> None:
     """`rows` are the variables with their evidence and amplitude, and `table` as published."""
     colours = style.colours(dict.fromkeys([*classes, *rows["class"].unique().sort()]))
-    colours = {name: colour for name, colour in colours.items() if name in rows["class"]}
     drawn = rows.gather_every(len(rows) // MOST_DRAWN + 1).sort(pl.len().over("class"))
     periodic = drawn.filter(pl.col("period") > 0, pl.col("amplitude") > 0)
     figures = {
@@ -41,16 +42,17 @@ def catalogue_report(
     doubted = table.filter(disagrees(table)) if known else table.clear()
     doubted = doubted.select("id", "class", "subtype", "probability", "period", "^known_.*$")
     shown = table.head(MOST_TABLE_ROWS)
+    forms = {name: ".3f" for name in table.columns if name.startswith(MAGNITUDES)}
     write_page(
         "catalogue.html",
         path,
         counts=counts,
         known=known,
         known_in_words=in_words(known),
-        colours=colours,
         figures={title: picture for title, picture in figures.items() if picture},
         doubted=doubted.head(MOST_TABLE_ROWS),
         table=shown.select(column for column in shown if column.count()),
+        forms=forms | FORMS,
         origin=origin,
     )
 
@@ -77,6 +79,7 @@ def _sky_map(stars: pl.DataFrame, colours: Mapping[str, str]) -> str | None:
             axes.xaxis.set_major_formatter(lambda degrees, _: f"{round(degrees, 6) % 360:.7g}")
             axes.invert_xaxis()
         axes.set(xlabel="Right ascension (°)", ylabel="Declination (°)")
+        colour_magnitude.add_legend(figure, stars, colours)
         return style.embedded(figure)
 
 
@@ -98,7 +101,7 @@ def _counts(rows: pl.DataFrame, colours: Mapping[str, str]) -> str | None:
     names = sorted(groups, key=lambda name: -len(groups[name]))
     totals = [len(groups[name]) for name in names]
     tallies = [tally(groups[name]) for name in names]
-    titles = [f"{style.shorten(name, 20)}  {IN_WORDS.get(name, '')}".strip() for name in names]
+    titles = [IN_WORDS.get(name) or style.shorten(name, 24) for name in names]
     with style.drawing(6.4, 4.4) as figure:
         axes, paints = figure.subplots(), [colours[name] for name in names]
         bars = axes.barh(titles, totals, color=paints, alpha=0.3 if any(tallies) else 1)

@@ -73,7 +73,6 @@ class ClassifyReport:
             in_words=IN_WORDS,
             n_constant=overview.reasons[NOT_VARIABLE],
             surest=self._surest(),
-            plotted={name: colour for name, colour in colours.items() if name in points["class"]},
             diagram=period_amplitude(points, colours) if len(points) else None,
             colour_diagram=colour_magnitude.diagram(overview.coloured, colours),
             known=in_words(overview.known) if overview.known else None,
@@ -122,4 +121,5 @@ def period_amplitude(points: pl.DataFrame, colours: dict[str, str]) -> str:
         axes.set(xscale="log", yscale="log", xlabel="Period (d)", ylabel="Amplitude (mag)")
         style.plain_log_labels(axes.xaxis)
         style.plain_log_labels(axes.yaxis)
+        colour_magnitude.add_legend(figure, points, colours)
         return style.embedded(figure)

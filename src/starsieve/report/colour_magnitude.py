@@ -4,10 +4,13 @@ from collections.abc import Mapping
 
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from starsieve.report import style
 
-LEAST_SIGMAS = 3  # for a parallax to place a star
+LEAST_SIGMAS = 4  # for a parallax to place a star
+MOST_NAMED = 20
 ASSUMED_ERROR = 0.03  # milliarcseconds, where none is given
 # Sketches to guide the eye: BP-RP, absolute G, and where the name goes.
 SEQUENCES = {
@@ -71,4 +74,13 @@ def diagram(
         return None
     with style.drawing(*size) as figure:
         draw(figure.subplots(), placed, colours)
+        add_legend(figure, placed, colours)
         return style.embedded(figure)
+
+
+def add_legend(figure: Figure, stars: pl.DataFrame, colours: Mapping[str, str]) -> None:
+    """Name the classes of these stars beside a figure, so that it can go in a paper as it is."""
+    if names := [name for name in colours if name in stars["class"]][:MOST_NAMED]:
+        marks = [Line2D([], [], color=colours[name], marker="o", linestyle="") for name in names]
+        titles = [style.shorten(name, 16) for name in names]
+        figure.legend(marks, titles, loc="outside right center", handletextpad=0.1)
