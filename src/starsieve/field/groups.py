@@ -17,6 +17,9 @@ from starsieve.field.witnesses import Witnesses, choose_witnesses
 
 STANDS_OUT = 4.0  # the excess from which a star scatters more than its field
 LEFT_BEHIND = 0.3  # of an unusually large trend, which is never removed exactly
+# Noise that wanders passes for a signal, and its size differs more from star to star.
+MOST_REDNESS, SPREAD_A_REDNESS = 4, 0.04
+LOOSE_SPREAD = 0.15
 MOST_TEACHERS, MOST_CELLS = 2000, 1_000_000  # stars, and stars by exposures
 POOL_STARS, LEAST_LOOSE = 60, 200
 
@@ -31,20 +34,24 @@ class Group:
     trends: Trends
     bad_exposures: pl.DataFrame
     scatter: BandScatter
+    redness: float  # of its ordinary stars, from 1 for white noise
     witnesses: Witnesses | None = None
 
     def correct(
         self, curves: BandCurves, rows: Integers, value: Floats, error: Floats
     ) -> tuple[Floats, Floats]:
         """Correct these curves in place. Returns their excess, and the spread that is its unit."""
-        mean, stated, scatter, unusual = self.trends.remove(curves, rows, value, error)
-        expected, spread = self.scatter.expected(mean, stated)
-        expected = np.hypot(np.nan_to_num(expected, nan=1), LEFT_BEHIND * unusual)
+        levels = self.trends.remove(curves, rows, value, error)
+        expected, spread = self.scatter.expected(levels.mean, levels.error)
+        expected = np.hypot(np.nan_to_num(expected, nan=1), LEFT_BEHIND * levels.unusual)
         is_all = curves.n_points.sum() == len(error)
         error[slice(None) if is_all else curves.points] *= expected.repeat(curves.n_points)
+        spread = spread.clip(SPREAD_A_REDNESS * self.redness, None)
+        if self.number == NONE:  # they differ by telescope and weather, which excuses no variable
+            spread = spread.clip(None, LOOSE_SPREAD)
         # A short curve's scatter is uncertain, however well the long ones agree.
         spread = np.maximum(spread, np.sqrt(0.5 / curves.n_points))
-        return np.log(scatter / expected) / spread, spread
+        return np.log(levels.scatter / expected) / spread, spread
 
 
 @dataclass(frozen=True)
@@ -74,21 +81,24 @@ class Pool:
 
 def learn_groups(sample: LightCurves, pool: Pool, exposures: Exposures) -> list[Group]:
     """The pool's groups; none if their scatter shows that the stars nearly all vary."""
-    learned, bins = [], []
+    learned, bins, rednesses = [], [], []
     for number, curves in pool.members.items():
         points, ends = curves.points, curves.n_points.cumsum()
         time, value, error = (column[points] for column in sample.all_bands.columns[:3])
         curves, rows = BandCurves(curves.star, ends - curves.n_points, ends), np.empty_like(points)
         exposures.locate(time, curves, rows)
         trends, bad = _trends(pool.band, exposures.edges_of(number), curves, rows, value, error)
-        mean, stated, scatter, _ = trends.remove(curves, rows, value.copy(), error.copy())
-        bins.append(count_curves(pool.band, mean, stated, scatter))
+        levels = trends.remove(curves, rows, value.copy(), error.copy())
+        bins.append(count_curves(pool.band, levels.mean, levels.error, levels.scatter))
+        rednesses.append(levels.redness)
         learned.append((number, trends, bad, curves, rows, time, value, error))
     ordinary, groups = BandScatter.fit(pl.concat(bins)), []
     if not ordinary or ordinary.is_of_variables:
         return []
+    # A low quantile, since half of the stars may vary.
+    redness = float(np.quantile(np.concatenate(rednesses), 0.35).clip(1, MOST_REDNESS))
     for number, trends, bad, curves, rows, time, value, error in learned:
-        group = Group(pool.band, number, len(curves), trends, bad, ordinary)
+        group = Group(pool.band, number, len(curves), trends, bad, ordinary, redness)
         excess, _ = group.correct(curves, rows, value, error)
         if number != NONE:
             time = np.where(rows == NONE, time, exposures.edges_of(number).mean(axis=0)[rows])

@@ -6,6 +6,7 @@ Mazeh & Zucker 2005): they catch whatever goes with colour, position or a close 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,16 @@ from starsieve.field.finding import NONE, BandCurves
 TAIL = 3.0  # degrees of freedom of the prior on a star's multiple of a pattern
 SLOW_WEIGHT = 3.0  # the fit has already hidden part of what changes slowly
 UNUSUAL = 2.5  # times the usual multiple
+
+
+class Levels(NamedTuple):
+    """Of each corrected curve, in magnitudes but for the last."""
+
+    mean: Floats
+    error: Floats  # the usual stated one
+    scatter: Floats  # for a point with that error; NaN for a short curve
+    unusual: Floats  # how much more it lost to the patterns than is usual
+    redness: Floats  # the variance of its running mean, over that of white noise
 
 
 @dataclass(frozen=True)
@@ -53,17 +64,16 @@ class Trends:
         tables = np.zeros(1), np.zeros((1, 2)), np.ones((1, 2)), np.zeros(1, bool)
         return cls(np.arange(2.0), *tables, np.zeros((1, 0)), *np.zeros((2, 2, 0)))
 
-    def remove(self, curves: BandCurves, rows: Integers, value: Floats, error: Floats) -> Floats:
+    def remove(self, curves: BandCurves, rows: Integers, value: Floats, error: Floats) -> Levels:
         """Correct `value` in place, and make `error` relative to its curve's usual one.
 
-        Returns each curve's mean, its usual stated error, its scatter for such an error (NaN if it
-        is short), and how much more it lost than is usual. Bad exposures get infinite errors.
+        A point on a bad exposure gets an infinite error.
         """
         tables = self.knots, self.common, self.zero, self.noise, self.is_bad, self.patterns
         if len(self.common) == 1:
             rows[curves.points] = NONE
         points = curves.first, curves.last, rows, value, error
-        return _remove(*points, *tables, self.usual, self.most)
+        return Levels(*_remove(*points, *tables, self.usual, self.most))
 
 
 @kernel
@@ -82,7 +92,7 @@ def _remove(
     usual: Floats,
     most: Floats,
 ) -> Floats:
-    found, n_patterns = np.zeros((4, len(first))), patterns.shape[1]
+    found, n_patterns = np.zeros((5, len(first))), patterns.shape[1]
     normal, vectors = np.zeros((n_patterns, n_patterns)), np.zeros((4, n_patterns))
     sums, projections, multiples, sizes = vectors[0], vectors[1], vectors[2], vectors[3]
     for curve in range(len(first)):
@@ -97,7 +107,8 @@ def _remove(
             knot += 1
         high = min(max((mean - knots[knot]) / (knots[knot + 1] - knots[knot]), 0.0), 1.0)
         low, total, level = 1 - high, 0.0, 0.0
-        normal[:], vectors[:] = 0.0, 0.0
+        normal.fill(0.0)
+        vectors.fill(0.0)
         for i in range(first[curve], last[curve]):
             row = rows[i]
             if is_bad[row]:
@@ -123,7 +134,8 @@ def _remove(
 
         # First a free fit. What it leaves, and how slowly that changes, is the noise of the second:
         # so a variable star, which no pattern explains, loses next to nothing.
-        variance, unusual, scatter, fading = 0.0, 0.0, np.nan, 1 - 1 / (1 + min(n / 20, 20))
+        variance, unusual, scatter, redness = 0.0, 0.0, np.nan, 1.0
+        fading = 1 - 1 / (1 + min(n / 20, 20))
         for is_last in (False, True):
             if n < MIN_POINTS or not (is_last or n_patterns):
                 continue
@@ -156,7 +168,7 @@ def _remove(
             variance = max(squares, SLOW_WEIGHT * slow - (SLOW_WEIGHT - 1) * squares)
             variance /= max(n - 1 - n_patterns, 1)
             if second > 0:  # one stray point is no scatter, so it counts as the next largest does
-                scatter = np.sqrt((squares - largest + second) / (n - 1))
-        found[0, curve], found[1, curve] = mean, stated
-        found[2, curve], found[3, curve] = scatter, np.sqrt(unusual)
+                scatter, redness = np.sqrt((squares - largest + second) / (n - 1)), slow / squares
+        found[0, curve], found[1, curve], found[2, curve] = mean, stated, scatter
+        found[3, curve], found[4, curve] = np.sqrt(unusual), redness
     return found

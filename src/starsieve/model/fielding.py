@@ -21,14 +21,13 @@ def in_field(
     """The corrected curves, the factor on their odds of varying, and the stages to ask last."""
     if not field:
         return curves, np.ones(len(curves)), []
-    last: list[Stage] = []
-    if isinstance(field, Fields):
-        stars = field.correct(curves)
-        curves, excess, last = stars.curves, stars.excess, [_SharedPeriods(field, stars)]
-    else:
+    if isinstance(field, Field):
         curves = field.apply(curves)
-        excess = field.excess(curves)
-    return curves, np.where(excess < STANDS_OUT, ORDINARY_ODDS, 1.0), last
+        return curves, np.where(field.excess(curves) < STANDS_OUT, ORDINARY_ODDS, 1.0), []
+    stars = field.correct(curves)
+    redness = np.array([group.redness for group in field.groups])[stars.group]
+    odds = np.where(stars.excess < STANDS_OUT, ORDINARY_ODDS / redness, 1.0)
+    return stars.curves, odds, [_SharedPeriods(field, stars)]
 
 
 @dataclass(frozen=True, eq=False)
