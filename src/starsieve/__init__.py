@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from starsieve.errors import StarsieveError
     from starsieve.model import Model, Recipe, adapt, classify, load_model, select, suggest, train
     from starsieve.publishing import catalogue
+    from starsieve.survey.completeness import completeness
     from starsieve.tables import Table, read_table
     from starsieve.vetting import review
 
@@ -19,6 +20,7 @@ _HOMES = {
     "errors": ("StarsieveError",),
     "model": ("Model", "Recipe", "adapt", "classify", "load_model", "select", "suggest", "train"),
     "publishing": ("catalogue",),
+    "survey.completeness": ("completeness",),
     "tables": ("Table", "read_table"),
     "vetting": ("review",),
 }
@@ -32,6 +34,7 @@ __all__ = [
     "adapt",
     "catalogue",
     "classify",
+    "completeness",
     "load_model",
     "read_curves",
     "read_table",

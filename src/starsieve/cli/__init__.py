@@ -20,6 +20,7 @@ COMMANDS = (
     "describe",
     "catalogue",
     "review",
+    "completeness",
     "features",
     "periods",
     "plot",

@@ -5,5 +5,6 @@ from starsieve.evaluation.crossval import evaluate
 from starsieve.evaluation.experiment import compare
 from starsieve.evaluation.metrics import Evaluation
 from starsieve.evaluation.ranks import RankTest
+from starsieve.evaluation.recovery import Completeness
 
-__all__ = ["Comparison", "Evaluation", "RankTest", "compare", "evaluate"]
+__all__ = ["Comparison", "Completeness", "Evaluation", "RankTest", "compare", "evaluate"]
