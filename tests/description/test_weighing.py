@@ -50,4 +50,4 @@ def test_every_feature_has_a_trait_and_every_quantity_is_a_feature_of_its_trait(
             ((found, _),) = traits_of([name], True, True)
             assert found is trait or found.name == "its period"
     ((own, _),) = traits_of(["B-V {0}"], True, True)
-    assert own.measures[0].quote(0.5) == "a value of 0.5 for B-V {0}"
+    assert own.quantities[0].quote(0.5) == "a value of 0.5 for B-V {0}"

@@ -33,6 +33,7 @@ def command(
     report: options.Report = None,
     model: options.ModelFile = None,
     period: options.Period = "auto",
+    field: classifying.Field = None,
     classes: answers.Classes = None,
     shares: answers.Shares = None,
     metadata: options.Metadata = None,
@@ -60,17 +61,20 @@ def command(
     console.start(jobs, quiet)
 
     from starsieve.cli.flags import with_flags
+    from starsieve.cli.picking import whole_input
     from starsieve.curves import iter_curves
     from starsieve.description import describe
     from starsieve.model import load_model
     from starsieve.tables import read_metadata
 
     classifier, known = load_model(model), read_metadata(metadata) if metadata else None
-    curves, missing = _read(
-        lambda within: iter_curves(inputs, band, columns, within, one_star, reference_mag),
-        ids or [],
-        0 if one_star else match,
-    )
+
+    def batches(within: float | None) -> Iterable[LightCurves]:
+        return iter_curves(inputs, band, columns, within, one_star, reference_mag)
+
+    curves, missing = _read(batches, ids or [], 0 if one_star else match)
+    whole = whole_input(lambda: batches(match or None)) if ids else curves
+    learned = classifier.field_of(whole, field, period, known)
     stars = describe(
         curves,
         classifier,
@@ -81,13 +85,14 @@ def command(
         crossmatch=crossmatch,
         radius=radius,
         curve_only=curve_only,
+        field=learned or False,
     )
     for star in stars:
         star.status, star.reasons = with_flags(star.status), list(map(with_flags, star.reasons))
     if report:
         from starsieve.report import description_report
 
-        description_report(stars, curves, report)
+        description_report(stars, learned.apply(curves) if learned else curves, report)
         console.log.info("Wrote %s.", report)
     if as_json:
         print(json.dumps([star.to_dict() for star in stars], indent=2, allow_nan=False))

@@ -1,7 +1,8 @@
 """Find the few stars that `describe` and `plot` are asked for, in an input of any size."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
@@ -44,3 +45,8 @@ def named_stars(batches: Iterable[LightCurves], ids: list[str]) -> tuple[LightCu
 def _renamed(one: LightCurves, name: str) -> LightCurves:
     one._notes["joined"] = ",".join(sorted({*one.joined[0].split(","), *one.ids} - {name, ""}))
     return replace(one, ids=[name])
+
+
+def whole_input(batches: Callable[[], Iterable[LightCurves]]) -> Callable[..., Iterator[Any]]:
+    """Passes over all the stars, as a few stars' field is learned from all of them."""
+    return lambda look: map(look, batches())

@@ -1,12 +1,13 @@
 """starsieve plot"""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
-from starsieve.cli import options
+from starsieve.cli import classifying, options
 from starsieve.errors import StarsieveError, some_of
 
 FIRST_STARS = 12
@@ -26,6 +27,7 @@ def command(
     ] = None,
     model: options.ModelFile = None,
     period: options.Period = "auto",
+    field: classifying.Field = None,
     metadata: options.Metadata = None,
     band: options.Band = None,
     columns: options.Columns = None,
@@ -42,7 +44,7 @@ def command(
 
     import numpy as np
 
-    from starsieve.cli.picking import first_stars, named_stars
+    from starsieve.cli.picking import first_stars, named_stars, whole_input
     from starsieve.curves import iter_curves
     from starsieve.model import load_model
     from starsieve.model.finding import as_seen_by
@@ -58,24 +60,27 @@ def command(
     if classifier.kind != "curves":
         raise StarsieveError(f"{model}: it classifies tables. Give a model of light curves.")
     known = read_metadata(metadata) if metadata else None
-    batches = iter_curves(inputs, band, columns, match, one_star, reference_mag)
+    batches = partial(iter_curves, inputs, band, columns, match, one_star, reference_mag)
     if ids:
-        curves, missing = named_stars(batches, ids)
+        curves, missing = named_stars(batches(), ids)
     else:
-        (curves, has_more), missing = first_stars(batches, FIRST_STARS), None
+        (curves, has_more), missing = first_stars(batches(), FIRST_STARS), None
         if has_more:
             console.log.info("These are the first %d stars. Pick others with --id.", FIRST_STARS)
     if not curves.n_points.any():
         causes = (f"{star}: {why}" for star, why in zip(curves.ids, curves.status, strict=True))
         raise StarsieveError(missing or f"There are no points to draw. {some_of(causes, 3)}")
 
-    sifting = classifier.sift(curves, period, known)
+    whole = whole_input(batches) if ids or field else curves  # a first look reads no further
+    learned = classifier.field_of(whole, field, period, known) or False
+    sifting = classifier.sift(curves, period, known, field=learned)
+    seen = as_seen_by(classifier.sieve, learned.apply(curves) if learned else curves)
     results = sifting.predictions.to_frame()
     periods = (
         results["period"].to_numpy() if period == "always" else known_periods(known, curves.ids)
     )
     periods = np.full(len(curves), fold) if fold else periods
-    plot_solved(as_seen_by(classifier.sieve, curves), results, output, periods, sifting.solution)
+    plot_solved(seen, results, output, periods, sifting.solution)
     console.log.info("Wrote %s.", output)
     if missing:
         console.complain(missing)

@@ -16,6 +16,7 @@ from starsieve.description.findings import with_finds
 from starsieve.description.measuring import measure
 from starsieve.description.records import Description
 from starsieve.errors import StarsieveError
+from starsieve.field import Field, Fields
 from starsieve.model import Model, load_model
 from starsieve.model.finding import as_seen_by
 from starsieve.model.predictions import Predictions
@@ -36,6 +37,7 @@ def describe(
     crossmatch: Any = None,
     radius: float = RADIUS,
     curve_only: bool = False,
+    field: Field | Fields | bool | None = None,
 ) -> list[Description]:
     """Give each star's class, ephemeris and range in every band, with the reasons.
 
@@ -49,7 +51,7 @@ def describe(
         "always" folds even a star that does not vary, or whose class has no period.
     metadata : polars.DataFrame, optional
         Has an `id` column. A `period` in days replaces the search.
-    classes, shares, crossmatch, radius, curve_only : optional
+    classes, shares, crossmatch, radius, curve_only, field : optional
         As for `starsieve.classify`.
 
     Returns
@@ -78,15 +80,16 @@ def describe(
         )
     more: dict[str, Any] = {"crossmatch": crossmatch, "radius": radius, "curve_only": curve_only}
     weights = model.class_weights(classes, shares)
-    sifting = model.sift(curves, period, metadata, weights=weights, **more)
+    sifting = model.sift(curves, period, metadata, weights=weights, field=field, **more)
     warn_of_strangers(metadata, curves.ids)
-    return descriptions(model, sifting, curves)
+    return descriptions(model, sifting)
 
 
-def descriptions(model: Model, sifting: Sifting, curves: LightCurves) -> list[Description]:
-    """Describe the stars that were sifted. `curves` have the field's corrections, if any."""
-    found, seen = sifting.predictions, as_seen_by(model.sieve, curves)
-    assert sifting.inputs.measurements
+def descriptions(model: Model, sifting: Sifting) -> list[Description]:
+    """Describe the stars that the model has sifted."""
+    assert sifting.curves is not None and sifting.inputs.measurements
+    found, curves = sifting.predictions, sifting.curves
+    seen = as_seen_by(model.sieve, curves)
     given = sifting.inputs.measurements.given_periods
     stars = measure(seen, found.to_frame(), given, sifting.period, sifting.solution)
     for at, star in enumerate(stars):

@@ -103,7 +103,7 @@ class _StarTraits:
         self.values |= _as_on_the_card(star, bool(np.isclose(ratio, 1, rtol=0.01)))
         extents = [(band.faintest or 0) - (band.brightest or 0) for band in star.bands.values()]
         has_amplitude = star.fit and not self.columns.keys().isdisjoint(AMPLITUDES)
-        if has_amplitude or self.values.get("range_90", 0) > max(extents, default=0):
+        if has_amplitude or self.values.get("range_90", 0) > 1.1 * max(extents, default=0):
             self.values["range_90"] = np.nan  # it would vie with the card's own range
         is_irregular = star.period is None
         self.suits = {

@@ -119,6 +119,7 @@ def start(
             keep = Keep(task, vouched, n_jobs, advance)
             unless_served.callback(keep.shelf.close)
             candidates = _gathered(keep, inputs, request, file)
+        candidates.task.classify.announce()
         _announce(candidates.rows["id"], list(earlier), file.name)
         session = Review(candidates, Ledger(file, candidates.rows["id"], task.model), listener)
         unless_served.pop_all()

@@ -90,10 +90,6 @@ class Keep:
             )
         )
 
-    def corrected(self, curves: LightCurves) -> LightCurves:
-        """The curves without their field's faults."""
-        return self.classify.field.apply(curves) if self.classify.field else curves
-
 
 @dataclass(frozen=True)
 class Candidates:
@@ -112,7 +108,8 @@ class Candidates:
 
     def as_seen(self, at: int) -> LightCurves:
         """The curve as the model measured it: corrected, and without drift."""
-        return as_seen_by(self.task.classify.model.sieve, self.task.corrected(self.as_read(at)))
+        task = self.task.classify
+        return as_seen_by(task.model.sieve, task.corrected(self.as_read(at)))
 
     def close(self) -> None:
         self.task.shelf.close()

@@ -59,8 +59,7 @@ def curve(candidates: Candidates, at: int) -> list[Json]:
 def details(candidates: Candidates, at: int) -> Json:
     """The star's card, the other classes and periods that it may have, and its periodogram."""
     task = candidates.task.classify
-    one = candidates.as_read(at)
-    (star,) = descriptions(task.model, task.sift(one, 1), candidates.task.corrected(one))
+    (star,) = descriptions(task.model, task.sift(candidates.as_read(at), 1))
     return {
         "reasons": star.reasons,
         "lines": _facts(star),
