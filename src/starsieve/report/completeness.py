@@ -38,7 +38,7 @@ def completeness_report(found: Completeness, path: str | os.PathLike[str]) -> No
         found=found,
         whole=found.by().row(0, named=True),
         kinds=found.by("kind").to_dicts(),
-        false=found.false_variables.to_dicts(),
+        classes=found.false_variables.to_dicts(),
         blind_spot=BLIND_SPOT,
         outcomes=OUTCOMES,
         chart=_chart(found, 3),
