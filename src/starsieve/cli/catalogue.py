@@ -69,6 +69,7 @@ def command(
         made[0].write(path) if path else show(made[0].table, None)
 
     streaming.write_results(run, "Cataloguing", output, resume, write=write)
+    run.task.announce()  # type: ignore[attr-defined]
     (result,) = made
     counts, classes = result.counts, Counter(result.rows["class"])
     share = f"{counts['variables']:,} of {counts['stars']:,}"

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from starsieve.arrays import Floats, Mask
 from starsieve.curves import OK, LightCurves
 from starsieve.description import Description
 from starsieve.description.measuring import measure
@@ -17,12 +18,14 @@ from starsieve.files.frames import FilePath
 from starsieve.model.finding import as_seen_by
 from starsieve.model.metadata import known_periods
 from starsieve.model.predictions import NOT_VARIABLE
+from starsieve.model.sieve import Sifting
+from starsieve.period import Periods
 from starsieve.survey.tasks import Classify
 from starsieve.tables.verdicts import Verdict, read_verdicts
 
 BAND_COLUMN = re.compile(r"(mean|brightest|faintest)_(.+)")
 MULTIPLES = np.array([1 / 3, 1 / 2, 1, 2, 3])
-SAME_PERIOD = 0.1  # standard errors
+SAME_PERIOD = 1  # standard errors
 UNDATED = "in the input's own days"
 _MEASURED = {
     **dict.fromkeys(("period", "period_error", "epoch_jd", "amplitude"), pl.Float64),
@@ -67,21 +70,31 @@ class Entries(Classify):
         results = _overruled(found.to_frame(), said)
         varies = results["class"].is_not_null().to_numpy()
 
+        corrected = np.array([verdict and verdict.period for verdict in said], float)
         own = known_periods(self.metadata, curves.ids)
-        given = np.array([verdict and verdict.period for verdict in said], float)
-        given = given if own is None else np.where(np.isnan(given), own, given)
-        seen = as_seen_by(self.model.sieve, curves.take(varies))
-        stars = measure(
-            seen, results.filter(varies), given[varies], self.period, sifting.solution(varies).take
-        )
+        given = corrected if own is None else np.where(np.isnan(corrected), own, corrected)
+
+        def solution(stars: Mask) -> Periods:
+            among_all = varies.copy()
+            among_all[varies] = stars
+            return sifting.solution(among_all)
+
+        seen = as_seen_by(self.model.sieve, sifting.curves.take(varies))
+        stars = measure(seen, results.filter(varies), given[varies], self.period, solution)
         measured = _measured(stars, seen, varies)
+        periods, errors = (
+            measured[name].to_numpy(writable=True) for name in ("period", "period_error")
+        )
+        if self.period != "never" and (vetted := varies & (corrected > 0)).any():
+            errors[vetted] = _kept_error(sifting.solution(vetted), periods[vetted])
+        _renew_cautions(sifting, periods)
 
         assert found.evidence is not None
         parts = results.select("id", "class", "subtype", "probability", "n_points", "status")
         rows = pl.concat([parts, found.evidence, measured, found.findings()], how="horizontal")
         phrases = pl.concat_str("cautions", "undated", separator="; ", ignore_nulls=True)
         return rows.with_columns(
-            period_error=rows["period_error"].fill_null(_kept_error(results, rows["period"])),
+            period_error=pl.Series(errors, nan_to_null=True),
             vetted=pl.Series([verdict is not None for verdict in said], dtype=pl.Boolean),
             cautions=phrases.replace("", None),
         )
@@ -106,15 +119,27 @@ def _overruled(results: pl.DataFrame, said: list[Verdict | None]) -> pl.DataFram
     )
 
 
-def _kept_error(search: pl.DataFrame, periods: pl.Series) -> pl.Series:
+def _kept_error(search: Periods, periods: Floats) -> Floats:
     """The search's error, scaled, for a period that is the search's or a simple multiple of it."""
-    period, error = (search[name].to_numpy()[:, None] for name in ("period", "period_error"))
-    fits = np.abs(periods.to_numpy()[:, None] / MULTIPLES - period) < SAME_PERIOD * error
-    errors = np.where(fits.any(axis=1), error[:, 0] * MULTIPLES[fits.argmax(axis=1)], np.nan)
-    return pl.Series(errors, nan_to_null=True)
+    period, error = search.period[:, None], search.period_error[:, None]
+    fits = np.abs(periods[:, None] / MULTIPLES - period) < SAME_PERIOD * error
+    return np.where(fits.any(axis=1), error[:, 0] * MULTIPLES[fits.argmax(axis=1)], np.nan)
 
 
-def _measured(stars: list[Description], curves: LightCurves, varies: np.ndarray) -> pl.DataFrame:
+def _renew_cautions(sifting: Sifting, periods: Floats) -> None:
+    """Swap the doubts about the model's periods for those about the catalogue's."""
+    found, measurements = sifting.predictions, sifting.inputs.measurements
+    assert measurements
+    for star, phrase in measurements.cautions(found.period):
+        found.cautions[star] = [kept for kept in found.cautions.get(star, []) if kept != phrase]
+    for star, phrase in measurements.cautions(periods):
+        found.caution(np.array([star]), phrase)
+    for star, phrases in sifting.curves.cautions(periods).items():
+        for phrase in phrases:
+            found.caution(np.array([star]), phrase)
+
+
+def _measured(stars: list[Description], curves: LightCurves, varies: Mask) -> pl.DataFrame:
     """The variables' ephemerides and magnitudes, and a row of nulls for every other star."""
     rows = [_ephemeris(star) | _magnitudes(star, curves, at) for at, star in enumerate(stars)]
     bands = {name: pl.Float64 for row in rows for name in row if name not in _MEASURED}
