@@ -64,7 +64,7 @@ def test_classify_repeats_the_caution():
 
 
 def test_a_tiny_least_period_is_blamed_and_not_the_times():
-    assert "min-period" in find_periods(wave(NIGHTS, 3.0), min_period=1e-7).status[0]
+    assert "min_period" in find_periods(wave(NIGHTS, 3.0), min_period=1e-7).status[0]
 
 
 def test_the_periodogram_applies_units_and_explains_an_empty_answer(caplog):

@@ -21,7 +21,8 @@ YEARLY = "period near a year, as from the seasons"
 
 SIGNIFICANT = -3.0  # log₁₀ of a false-alarm probability
 # A peak is clearly better if it gains so much log likelihood, and this share of what was left.
-LEAST_GAIN, LEAST_SHARE = 5.0, 0.002
+LEAST_GAIN, LEAST_SHARE, LARGE_SHARE = 5.0, 0.01, 0.3
+SLOW = 0.1  # cycles a step of the cadence
 DRIFT = 2e-4  # of a cadence, by the observer's motion round the Sun
 MONTH, YEAR = 29.5306, 365.25
 MOST_A_DAY = 4  # cycles that airmass plausibly gives
@@ -50,10 +51,13 @@ def find_mirrors(block: Block, frequencies: Floats) -> Mirrors:
         highest_peak(block, np.maximum(image - reach, stars["highest"]), image + reach)
         for image in (sampling - frequencies, sampling + frequencies)
     )
+    # An exposure smears a signal near the cadence's frequency, so slow ones are seldom images.
+    is_slow = frequencies < SLOW * sampling
     best = np.where(_clearly_better(block, upper, lower), upper, lower)
     is_equal = (lower["log_false_alarm"] < SIGNIFICANT) & ~_clearly_better(block, own, lower)
+    is_better = _clearly_better(block, best, own, np.where(is_slow, LARGE_SHARE, LEAST_SHARE))
     return Mirrors(
-        np.where(_clearly_better(block, best, own), best["frequency"], np.nan),
+        np.where(is_better, best["frequency"], np.nan),
         np.where(is_equal, lower["frequency"], np.nan),
     )
 
@@ -112,9 +116,11 @@ def _stronger_outside(
     ]
 
 
-def _clearly_better(block: Block, peak: Array, other: Array) -> Mask:
+def _clearly_better(
+    block: Block, peak: Array, other: Array, least: Floats | float = LEAST_SHARE
+) -> Mask:
     share = (peak["power"] - other["power"]) / (1 - other["power"]).clip(1e-12)
-    is_clear = (share > LEAST_SHARE) & (share * block.stars["n_effective"] / 2 > LEAST_GAIN)
+    is_clear = (share > least) & (share * block.stars["n_effective"] / 2 > LEAST_GAIN)
     return is_clear & (peak["log_false_alarm"] < SIGNIFICANT)
 
 

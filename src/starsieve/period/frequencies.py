@@ -26,7 +26,8 @@ PATIENCE = 5  # weak peaks in a row: until others are out, their sidelobes pass 
 POINTS_A_MODE = 6  # twice its parameters
 # The noise is the residuals' mean amplitude in a box about the frequency, of the wider of these.
 NOISE_BOX, NOISE_RESOLUTIONS = 2.0, 50  # cycles a day; cycles over the span
-UNRESOLVED = 1.0  # cycles over the span
+# In cycles over the span: how near another a peak may be found and may come; how far it moves.
+UNRESOLVED, CLOSEST, LONGEST_STEP = 1.0, 0.7, 0.25
 MOST_ROUNDS, POINTS_AT_ONCE = 20, 8192
 N_PARENTS, MOST_HARMONICS = 6, 30
 MIXTURES = ((1, 1), (1, -1), (2, 1), (2, -1), (1, -2), (2, 2), (3, 1), (3, -1))
@@ -221,9 +222,8 @@ def _fitted(series: Series, terms: Floats, tolerance: float = 0.02) -> _Fit:
     """Gauss-Newton steps, until no frequency would move by `tolerance` cycles over the span."""
     fit, slope = _linearised(series, terms)
     for _ in range(MOST_ROUNDS if terms.size else 0):
-        change = (_inverse(fit.normal) @ slope).reshape(3, -1)
+        change = _step(fit, slope, series.span)
         moved = np.abs(change[0]).max() * series.span
-        change[0] = change[0].clip(-0.25 / series.span, 0.25 / series.span)
         for share in (1, 0.3, 0.05):
             trial, trial_slope = _linearised(series, fit.terms + share * change)
             if series.full_weight @ (trial.residuals**2 - fit.residuals**2) <= 0:
@@ -232,6 +232,21 @@ def _fitted(series: Series, terms: Floats, tolerance: float = 0.02) -> _Fit:
         if moved < tolerance or fit is not trial:
             break
     return fit
+
+
+def _step(fit: _Fit, slope: Floats, span: float) -> Floats:
+    """The change of the terms. Frequencies that would merge, into huge opposed waves, stay put."""
+    frequency, free = fit.terms[0], np.ones(fit.terms.shape, bool)
+    others = ~np.eye(len(frequency), dtype=bool)
+    while True:
+        change, own = np.zeros(free.shape), free.ravel()
+        change[free] = _inverse(fit.normal[np.ix_(own, own)]) @ slope[own]
+        change[0] = change[0].clip(-LONGEST_STEP / span, LONGEST_STEP / span)
+        moved = frequency + change[0]
+        nearest = np.abs(moved - moved[:, None]).min(axis=1, where=others, initial=np.inf)
+        if not (merging := free[0] & (np.minimum(nearest, moved) * span < CLOSEST)).any():
+            return change
+        free[0, merging] = False
 
 
 def _linearised(series: Series, terms: Floats) -> tuple[_Fit, Floats]:
@@ -279,7 +294,7 @@ def _records(series: Series, fit: _Fit, noise: Floats) -> Array:
     modes, size, epoch = np.empty(count, MODE), np.hypot(cosine, sine), math.floor(series.start)
     since = epoch - series.start - series.full_weight @ series.time
     turn = 2 * np.pi * size**2
-    modes["frequency"], modes["frequency_error"] = np.abs(frequency), error(1, 0, 0)
+    modes["frequency"], modes["frequency_error"] = frequency, error(1, 0, 0)
     modes["amplitude"] = size * series.scale
     modes["amplitude_error"] = error(0, cosine / size, sine / size) * series.scale
     modes["phase"] = (np.arctan2(cosine, sine) / (2 * np.pi) + frequency * since) % 1

@@ -16,6 +16,7 @@ from starsieve.features import extract_frame
 from starsieve.features.registry import SEARCHED
 from starsieve.features.sets import names_in
 from starsieve.field import Field, Fields, looks_like_a_field
+from starsieve.findings import detrend
 from starsieve.model import Model
 from starsieve.model.metadata import known_periods, pass_through, with_positions
 from starsieve.model.predictions import NOT_VARIABLE
@@ -167,8 +168,10 @@ class FindPeriods:
 
     def __call__(self, curves: LightCurves, n_jobs: int | None) -> pl.DataFrame:
         limits = self.min_period, self.max_period
-        found = find_periods(curves, *limits, n_jobs, frequencies=self.frequencies)
-        for star, phrases in curves.cautions(found.period).items():
+        level, removed = detrend(curves)
+        found = find_periods(level, *limits, n_jobs, frequencies=self.frequencies)
+        drifting = [(star, ["drift removed"]) for star, what in removed.items() if "drift" in what]
+        for star, phrases in (*curves.cautions(found.period).items(), *drifting):
             found.cautions[star] = "; ".join(filter(None, [found.cautions[star], *phrases]))
         frame = with_positions(found.to_frame(), curves)
         return frame.select(pl.exclude("cautions"), "cautions")

@@ -28,7 +28,7 @@ LEAST_TIMES = 6
 TOO_FEW_TIMES = "too few distinct times for a period"
 SPAN_TOO_SHORT = "span shorter than the least period"
 SPAN_TOO_LONG = "span too long for a period search: are the times in days?"
-LEAST_TOO_SHORT = "too many frequencies to search: raise --min-period"
+LEAST_TOO_SHORT = "too many frequencies to search: raise `min_period=`"
 
 # Cycles a day at which surveys return: the day, the sidereal day, and Gaia's spin.
 RHYTHMS = (1.0, SIDEREAL_DAY, 4.0)

@@ -21,7 +21,7 @@ USUAL_HIGHEST = 24.0  # cycles a day
 FASTEST = 720.0
 RESOLUTIONS_PER_POINT = 10.0  # bounds the work that a fast cadence may add
 GRID_TOLERANCE = 0.005  # of a step
-CADENCE_TOLERANCE = 0.02
+CADENCE_TOLERANCE, STEADY = 0.02, 0.85  # of the usual gap; of the gaps
 
 
 @subroutine
@@ -98,12 +98,12 @@ def grid_step(gaps: Floats) -> float:
 
 @subroutine
 def cadence(gaps: Floats, usual: float) -> float:
-    """The mean of the gaps that are close to the `usual` one, if most are; else 0."""
+    """The mean of the gaps that are close to the `usual` one, if nearly all are; else 0."""
     total = count = 0.0
     for gap in gaps:
         if abs(gap - usual) < CADENCE_TOLERANCE * usual:
             total, count = total + gap, count + 1
-    return total / count if 2 * count > len(gaps) else 0.0
+    return total / count if count > STEADY * len(gaps) else 0.0
 
 
 @subroutine
