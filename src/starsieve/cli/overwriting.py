@@ -78,7 +78,7 @@ def _check_not_beside(flag: str, output: str, named: list[tuple[str, str]]) -> N
 
 
 def _companions(path: str) -> list[str]:
-    from starsieve.tables.formats.single_cell import side_files
+    from starsieve.tables.formats.tenx import side_files
 
     stem = path.removesuffix(".gz").rpartition(".")[0]
     study = re.sub(r"_(train|valid|test)$", "", stem)
