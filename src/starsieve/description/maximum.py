@@ -7,6 +7,7 @@ choose how fast the harmonics fall off, and whether the curve has corners at its
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from starsieve.arrays import Floats, Integers
 from starsieve.curves import LightCurves
@@ -20,6 +21,7 @@ FALL_OFFS = [
     *(np.exp(-((ORDERS / last) ** 4)) / ORDERS for last in (2, 3, 4, 5, 6.5, 8, 11)),
 ]
 FIRST_SIZE, CORNER_SIZE = 0.3, 3.0  # in ranges
+WAVE_SIZES = FIRST_SIZE * np.tile(FALL_OFFS, 2).clip(1e-9)  # fall-offs by cosines and sines
 CORNER_COST = 8.0  # in log evidence: few real curves have them
 CORNERS = np.linspace(-0.06, 0.06, 41)  # phases from the fit's own extremes
 NEAR = np.linspace(-0.1, 0.1, 401)  # phases from the fit's own maximum
@@ -39,7 +41,6 @@ class ScaledPoints(NamedTuple):
 class _Model(NamedTuple):
     """Some columns of the design, and the normal distribution of their coefficients."""
 
-    log_evidence: float
     columns: Integers
     mean: Floats
     root: Floats  # of the covariance
@@ -50,44 +51,53 @@ def epoch_of_maximum(points: ScaledPoints, fit: FoldedCurve) -> tuple[float, flo
     time, level, weight = points
     corners = np.concatenate([CORNERS, CORNERS - fit.rise_fraction])
     design = _design((time - fit.epoch_of_maximum) / fit.period, corners)
-    design, level = (part - weight @ part / weight.sum() for part in (design, level))
-    normal, projection = design.T * weight @ design, design.T * weight @ level
-    models = (model for fall_off in FALL_OFFS for model in _models(normal, projection, fall_off))
-    best = max(models, key=lambda model: model.log_evidence)
+    design -= weight @ design / weight.sum()
+    design *= np.sqrt(weight)[:, None]
+    best = _best_model(design.T @ design, np.sqrt(weight) * level @ design)
     draws = best.mean + np.random.default_rng(0).normal(size=(N_DRAWS, len(best.mean))) @ best.root
-    phases = NEAR[(draws @ _design(NEAR, corners)[:, best.columns].T).argmin(axis=1)]
+    near = _design(NEAR, corners[best.columns[2 * len(ORDERS) :] - 2 * len(ORDERS)])
+    phases = NEAR[(draws @ near.T).argmin(axis=1)]
     error = ERROR_MARGIN * max(float(phases.std()), NEAR[1] - NEAR[0]) * fit.period
     return float(fit.epoch_of_maximum + phases.mean() * fit.period), error
 
 
 def _design(phase: Floats, corners: Floats) -> Floats:
     """Cosines, sines, and for each corner a periodic parabola that has its cusp there."""
-    angle = 2 * np.pi * np.outer(phase, ORDERS)
-    return np.hstack([np.cos(angle), np.sin(angle), ((phase[:, None] - corners) % 1 - 0.5) ** 2])
+    waves = np.exp(2j * np.pi * phase)[:, None].repeat(len(ORDERS), 1).cumprod(1)
+    apart = phase[:, None] - corners
+    return np.hstack([waves.real, waves.imag, (apart - np.floor(apart) - 0.5) ** 2])
 
 
-def _models(normal: Floats, projection: Floats, fall_off: Floats) -> tuple[_Model, _Model]:
-    """Harmonics alone, and with the pair of corners that best fits what they leave."""
-    size = np.concatenate([*[FIRST_SIZE * fall_off] * 2, np.full(2 * len(CORNERS), CORNER_SIZE)])
-    precision, scaled = np.eye(len(size)) + normal * np.outer(size, size), size * projection
+def _best_model(normal: Floats, projection: Floats) -> _Model:
+    """Of all fall-offs, with harmonics alone or the pair of corners that best fits their rest."""
+    n, half = 2 * len(ORDERS), len(CORNERS)
+    precision = normal[:n, :n] + np.eye(n) / WAVE_SIZES[:, None] ** 2
+    lower = np.linalg.cholesky(precision)
+    roots = np.array([dtrtri(matrix, lower=True)[0] for matrix in lower])
+    whitened, taken = roots @ projection[:n], roots @ normal[:n, n:]
+    plain = (whitened**2).sum(1) / 2 - np.log(lower.diagonal(0, 1, 2) * WAVE_SIZES).sum(1)
 
-    def fitted(columns: Integers, cost: float = 0) -> _Model:
-        root = np.linalg.inv(np.linalg.cholesky(precision[np.ix_(columns, columns)]))
-        whitened = root @ scaled[columns]
-        evidence = whitened @ whitened / 2 + np.log(root.diagonal()).sum() - cost
-        return _Model(evidence, columns, size[columns] * (whitened @ root), root * size[columns])
-
-    waves = np.arange(n := 2 * len(ORDERS))
-    taken = np.linalg.solve(precision[:n, :n], precision[:n, n:]).T
-    left, signal = precision[n:, n:] - taken @ precision[:n, n:], scaled[n:] - taken @ scaled[:n]
     # Each pair's two equations are solved at once: the maximum's corners by the minimum's.
-    half = len(CORNERS)
-    a, c, b = left.diagonal()[:half, None], left.diagonal()[half:], left[:half, half:]
-    u, v = signal[:half, None], signal[half:]
-    gains = (c * u * u - 2 * b * u * v + a * v * v) / (a * c - b * b) / 2
-    pair = np.array([0, half]) + divmod(gains.argmax(), half)
-    cost = CORNER_COST - np.log(np.exp(gains - gains.max()).mean())  # and that of the choice
-    return fitted(waves), fitted(np.append(waves, n + pair), cost)
+    own = normal.diagonal()[n:] + CORNER_SIZE**-2 - (taken**2).sum(1)
+    signal = projection[n:] - (whitened[:, None] @ taken)[:, 0]
+    b = normal[n:-half, -half:] - taken[..., :half].mT @ taken[..., half:]
+    a, c = own[:, :half, None], own[:, None, half:]
+    u, v = signal[:, :half, None], signal[:, None, half:]
+    determinants = (a * c - b * b).reshape(len(b), -1)
+    gains = ((c * u - 2 * b * v) * u + a * v * v).reshape(len(b), -1) / (2 * determinants)
+    pairs, most = gains.argmax(1), gains.max(1)
+    # Corners cost their prior, their two free sizes and the choice among them.
+    cornered = plain + most + np.log(np.exp((gains - most[:, None]).clip(-50)).mean(1))
+    cornered -= CORNER_COST + np.log(determinants[np.arange(len(b)), pairs] * CORNER_SIZE**4) / 2
+
+    best = np.maximum(plain, cornered).argmax()
+    columns, sizes = np.arange(n), WAVE_SIZES[best]
+    if cornered[best] > plain[best]:
+        columns = np.append(columns, np.array([n, n + half]) + divmod(pairs[best], half))
+        sizes = np.append(sizes, [CORNER_SIZE] * 2)
+    precision = normal[np.ix_(columns, columns)] + np.diag(sizes**-2)
+    root = dtrtri(np.linalg.cholesky(precision), lower=True)[0]
+    return _Model(columns, root @ projection[columns] @ root, root)
 
 
 def on_one_scale(one: LightCurves, fit: FoldedCurve) -> ScaledPoints:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from starsieve.arrays import Array, Floats
+from starsieve.arrays import Array, Floats, Integers
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.period.fits.folding import CENTRE, DEPTH, HALF_WIDTH, RAMP
@@ -24,7 +25,7 @@ WIDTHS = np.geomspace(0.75, 2, 24)
 FLATNESSES, TAILS = (1, 1.3, 1.6, 2, 2.5, 3.5, 6), (0.5, 1, 1.5, 2.2, 3.2, 5)
 RAMPS = (0.05, 0.1, 0.17, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.87)
 FREEDOM = 5  # of Student's t, so that a stray point does not decide
-MOST_POINTS = 1000
+MOST_POINTS, MOST_WEIGHED = 1000, 15_000  # the second counts shapes times points
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,15 +154,17 @@ def _fit_band(
     # The penalty holds the factors near each other, and, far more weakly, near one.
     penalty = (np.eye(3) - 0.9 / 3) * (max(noise, 1e-6) / PART_SPREAD) ** 2
     excess, change, trust = value - design.sum(1), np.zeros(3), weight
+    columns, cells = np.column_stack([design, excess]), (4 * camera[:, None] + range(4)).ravel()
     for _ in range(4):
-        columns = np.column_stack([design, excess])
-        sums = np.stack([np.bincount(camera, trust * column) for column in columns.T], 1)
+        sums = np.bincount(cells, (trust[:, None] * columns).ravel()).reshape(-1, 4)
         means = sums / np.bincount(camera, trust)[:, None]
         centred = columns - means[camera]
         normal = centred.T * trust @ centred
         change[:] = np.linalg.solve(normal[:3, :3] + penalty, normal[:3, 3])
         residuals = np.abs(centred[:, 3] - centred[:, :3] @ change)
         limit = OUTLYING * max(1.5 * np.median(residuals), noise, 1e-6)
+        if trust is weight and residuals.max() <= limit:
+            break
         trust = weight / np.maximum(residuals / limit, 1) ** 2
     fullest = means[counts.argmax()]
     return 1 + change, float(fullest[3] - fullest[:3] @ change)
@@ -177,7 +180,9 @@ def _eclipse_profile(distance: Floats, depth: Floats, noise: float) -> Floats | 
     distance, depth = distance[near], depth[near]
     if np.count_nonzero(distance < 0.7) < 3:
         return None
-    shapes = _shapes(distance)
+    table = _shapes()[_shortlist(distance, depth, noise)]
+    left, share = np.divmod(distance / REACH[1], 1)
+    shapes = table[:, left.astype(int)] * (1 - share) + table[:, left.astype(int) + 1] * share
     trust = np.ones_like(shapes)
     for _ in range(3):
         sizes = (trust * shapes) @ depth / (trust * shapes**2).sum(axis=1).clip(1e-12)
@@ -189,11 +194,28 @@ def _eclipse_profile(distance: Floats, depth: Floats, noise: float) -> Floats | 
     if not np.isfinite(evidence.max()):
         return None
     chances = np.exp(evidence - evidence.max())
-    return (chances * sizes) @ _shapes(REACH) / chances.sum()
+    return (chances * sizes) @ table / chances.sum()
 
 
-def _shapes(distance: Floats) -> Floats:
-    """Shapes by points, from 1 at mid-eclipse to 0 outside."""
-    x = (distance / WIDTHS[:, None]).clip(max=1)
+def _shortlist(distance: Floats, depth: Floats, noise: float) -> Integers:
+    """The shapes that fit best when all trust the same points. Fewer points leave more of them."""
+    shapes, place = _shapes(), np.rint(distance / REACH[1]).astype(int)
+    trust = np.ones_like(depth)
+    for _ in range(2):
+        sums, weights = (np.bincount(place, part, len(REACH)) for part in (trust * depth, trust))
+        overlap = shapes @ sums
+        sizes = overlap / (_shapes(2) @ weights).clip(1e-12)
+        gains = np.where(sizes > 2 * depth.max(), -np.inf, sizes * overlap)
+        squares = (depth - sizes[gains.argmax()] * shapes[gains.argmax(), place]) ** 2
+        trust = 1 / (1 + squares / (FREEDOM * max(noise**2, 2 * np.median(squares), 1e-12)))
+    return np.argsort(-gains)[: max(MOST_WEIGHED // len(depth), 20)]
+
+
+@cache
+def _shapes(power: int = 1) -> Floats:
+    """Shapes by `REACH`, from 1 at mid-eclipse to 0 outside, to this power."""
+    if power != 1:
+        return _shapes() ** power
+    x = (REACH / WIDTHS[:, None]).clip(max=1)
     rounded = [(1 - x**flatness) ** tail for flatness in FLATNESSES for tail in TAILS]
     return np.concatenate(rounded + [((1 - x) / ramp).clip(max=1) for ramp in RAMPS])
