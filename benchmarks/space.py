@@ -7,6 +7,7 @@ so only odd rows are scored. Without --full, a sample of those.
 """
 
 import sys
+from time import perf_counter
 
 from harness import SHARED, best_time, print_table
 
@@ -51,7 +52,7 @@ def our_periods(curves):
 
 
 def peer_periods(curves):
-    """wotan's biweight, then Astropy's box search on its own grid over the same periods."""
+    """wotan's biweight, then Astropy's box search, on a grid that slips a third of a transit."""
     from astropy.timeseries import BoxLeastSquares
     from wotan import flatten
 
@@ -60,7 +61,9 @@ def peer_periods(curves):
         time, value, _ = curves.curve(at)
         flat = flatten(time, 10 ** (-0.4 * value), method="biweight", window_length=0.5)
         search = BoxLeastSquares(time[np.isfinite(flat)], flat[np.isfinite(flat)])
-        power = search.autopower(durations, minimum_period=0.33, minimum_n_transit=2)
+        span = np.ptp(time)
+        n_periods = int(np.log(span / 0.33) * 3 * span / durations[0])
+        power = search.power(np.geomspace(0.33, span, n_periods), durations)
         periods.append(power.period[power.power.argmax()])
     return periods
 
@@ -91,8 +94,10 @@ def speed():
     curves, labels = planets(6)
     rows = []
     for name, search in (("starsieve", our_periods), ("wotan and Astropy", peer_periods)):
+        search(curves.take([0]))  # compiles
+        start = perf_counter()
         right = within(search(curves), labels["period"], 0.01)
-        seconds = best_time(lambda search=search: search(curves), 1) / len(curves)
+        seconds = (perf_counter() - start) / len(curves)
         rows.append([name, len(curves), right, f"{1000 * seconds:.0f}"])
     print_table(["search", "planets", "period within 1%", "ms a star"], rows)
 
