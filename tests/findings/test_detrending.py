@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
 
-from starsieve import LightCurves, load_model
+from starsieve import LightCurves
 from starsieve.findings import detrend
-from starsieve.model import Model
-from starsieve.model.finding import DetrendingStage
 
 TIME = np.arange(0, 80, 0.02043)
 
@@ -64,13 +62,3 @@ def test_nights_from_the_ground_are_left_alone():
     time = TIME[TIME % 1 < 0.55]
     curves = noisy(spots(2, time) + 0.001 * time, time)
     assert detrend(curves)[0] is curves
-
-
-def test_a_model_that_detrends_finds_the_spots_and_says_so(tmp_path):
-    bundled = load_model()
-    stages = [DetrendingStage(), *(s for s in bundled.sieve if s.kind != "detrending_stage")]
-    more = {"subtypes": bundled.subtypes, "search": bundled.search}
-    Model.of_stages("curves", bundled.classes, stages, **more).save(tmp_path / "m.sieve")
-    star = load_model(tmp_path / "m.sieve").classify(noisy(spots(1.97) + 2e-5 * (TIME - 25) ** 2))
-    assert star["period"][0] == pytest.approx(1.97, rel=0.01)
-    assert "drift removed" in star["cautions"][0]

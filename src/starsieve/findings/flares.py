@@ -8,7 +8,7 @@ from starsieve.arrays import Floats, Integers
 from starsieve.compiled import vector_kernel
 from starsieve.curves import LightCurves
 from starsieve.findings.baseline import fit_baseline
-from starsieve.findings.dense import HALF_HOUR, cadence_of, dense_stars, runs, scatter
+from starsieve.findings.dense import HALF_HOUR, cadence_of, dense_stars, scatter
 from starsieve.parallel import thread_map
 
 SEVERAL, FEWEST_NIGHTS = 3, 10
@@ -76,12 +76,14 @@ def _dense_flares(time: Floats, value: Floats) -> list[Flare]:
     excess, cadence = fit_baseline(time, value).at(time) - value, cadence_of(time)
     noise = scatter(excess)
     raised = np.flatnonzero(excess > noise)
+    events = np.append(0, np.diff(time[raised]) > 2.5 * cadence).cumsum()[: len(raised)]
     flares = []
-    for run in runs(time[raised], 2.5 * cadence):
-        if run.stop - run.start >= SEVERAL and excess[event := raised[run]].max() > PEAK * noise:
-            peak, length = event[excess[event].argmax()], np.ptp(time[event]) + cadence
-            if length < LONGEST_FLARE and _is_flare(time, value, excess, event, noise, cadence):
-                flares.append(Flare(float(time[peak]), float(excess[peak]), float(length)))
+    for number in np.unique(events[excess[raised] > PEAK * noise]):
+        event = raised[slice(*np.searchsorted(events, [number, number + 1]))]
+        peak, length = event[excess[event].argmax()], np.ptp(time[event]) + cadence
+        may_be = len(event) >= SEVERAL and length < LONGEST_FLARE
+        if may_be and _is_flare(time, value, excess, event, noise, cadence):
+            flares.append(Flare(float(time[peak]), float(excess[peak]), float(length)))
     return flares
 
 

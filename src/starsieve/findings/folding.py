@@ -1,5 +1,7 @@
 """The strongest periodic dip, by the fast folding algorithm (Staelin 1969)."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from starsieve.arrays import Floats, Integers
@@ -9,7 +11,7 @@ from starsieve.findings.dense import HALF_HOUR, cadence_of
 
 # Half hours in a cell, and the periods in days that are tried with it: long orbits have long dips.
 LEVELS = (1, 0.33, 5.0), (2, 5.0, 25.0), (4, 25.0, 100.0), (8, 100.0, np.inf)
-WIDTHS = np.array([2, 3, 4, 6, 8, 12])  # cells
+WIDTHS = np.array([2, 3, 4, 6, 8])  # cells
 WIDEST = 0.15  # of the period
 
 
@@ -17,15 +19,14 @@ def strongest_dip(time: Floats, rest: Floats) -> tuple[float, float, float]:
     """The period, a mid-time and the length in days of the best box in half-hourly points."""
     longest = min(time[-1] - time[0], 1.5 * len(time) * cadence_of(time))
     best = (-1.0, longest, time[0], HALF_HOUR)
+    red = cache(partial(redness, rest))
     for size, shortest, limit in LEVELS:
         cell = size * HALF_HOUR
         if shortest >= longest:
             break
         cells = ((time - time[0]) / cell + 0.5 / size).astype(np.int64)
         series = np.array([np.bincount(cells, rest), np.bincount(cells)], np.float32)
-        trust = np.array(
-            [max(redness(rest, size * width), 1) ** -2 for width in WIDTHS], np.float32
-        )
+        trust = np.array([max(red(size * width), 1) ** -2 for width in WIDTHS], np.float32)
         first, last = int(shortest / cell), int(min(limit, longest) / cell)
         scratch = np.empty((3, 2, 2 * (series.shape[1] + last + 1)), np.float32)
         score, period, start, width = fold_all(series, first, last + 1, WIDTHS, trust, scratch)

@@ -21,7 +21,7 @@ from starsieve.parallel import thread_map
 
 LONGEST_SPAN = 1600.0  # days that are searched
 LEAST_SNR, LEAST_ALONE = 6.3, 9.0  # of a series of transits, and of a single one
-DEEPEST, DEEPEST_PLANET = 0.1, 0.035  # shares of the light
+DEEPEST, DEEPEST_PLANET = 0.1, 0.03  # shares of the light
 BRIGHTEST_PLANET = 5e-4  # magnitudes: a deeper secondary eclipse takes a star
 DIFFERS = 4.5  # standard deviations, for a secondary eclipse and for odd against even
 SINGLE, TWO_ONLY = "single transit", "only two transits, so the period may be a multiple"
@@ -39,7 +39,7 @@ class Transit:
     epoch, duration : float
         The middle of one transit, and the days that it takes at half its depth.
     depth : float
-        The share of the light that is lost.
+        The share of the light that is lost in the middle.
     snr : float
         The depth over its error, given the scatter on the scale of the duration.
     n_transits : int
@@ -193,12 +193,14 @@ def _vetted(time: Floats, value: Floats, box: Box, n_transits: int) -> Transit |
     depth, error = rest[inside].mean(), noise / np.sqrt(inside.sum())
     number, offset = box.fold(time)
     middles, elsewhere, errors = _rest_of_fold(offset[out], rest[out] / noise, box, inside.sum())
-    share = 1 - 10 ** (-0.4 * depth)
+    centre = np.abs(offset) < box.length / 4  # where a catalogue measures the depth
+    share = 1 - 10 ** (-0.4 * max(rest[centre].mean() if centre.sum() > 2 else 0, depth))
     # What the baseline leaves of a restless star shows as bumps, and as dips all round the fold.
     wobble, bump = scatter(elsewhere), -elsewhere.min()
     least = max(LEAST_SNR, 5 * wobble, 20 * (wobble - 1.5), 1.5 * bump)
     if n_transits <= 2:
-        least = max(least, 8 * (bump - 3))
+        waves = (np.hypot(*wave[1:]) for wave in baseline.waves if wave[0] > 1)
+        least = max(least, 8 * (bump - 3), max(waves, default=0) / error)
     if depth / error < least or share > DEEPEST or box.length > 0.2 * box.period:
         return None
     cautions = {1: [SINGLE], 2: [TWO_ONLY]}.get(n_transits, [])
@@ -206,7 +208,7 @@ def _vetted(time: Floats, value: Floats, box: Box, n_transits: int) -> Transit |
     if n_transits > 1:
         if (in_step := _wave_in_step(baseline, box.period)) > depth:  # part of a wave, not a dip
             return None
-        if _are_uneven(rest[inside], number[inside] % 2 == 1, noise):
+        if _are_uneven(rest[inside], number[inside], noise):
             cautions.append(UNEVEN)
         # Away from phase 0.5 it must be surer, and may as well be another planet.
         is_opposite = np.abs(middles) > box.period / 2 - box.length
@@ -246,12 +248,18 @@ def _wave_in_step(baseline: Baseline, period: float) -> float:
     return max((np.hypot(sine, cosine) for _, sine, cosine in in_step), default=0.0)
 
 
-def _are_uneven(depths: Floats, is_odd: Mask, noise: float) -> bool:
+def _are_uneven(depths: Floats, number: Floats, noise: float) -> bool:
     """Whether odd and even transits differ by more than noise, spots and sampling explain."""
-    odd, even = depths[is_odd], depths[~is_odd]
+    odd, even = depths[number % 2 == 1], depths[number % 2 == 0]
     if not (len(odd) and len(even)):
         return False
-    error = max(noise, min(odd.std(), even.std())) * np.sqrt(1 / len(odd) + 1 / len(even))
+    numbers, transit, counts = np.unique(number, return_inverse=True, return_counts=True)
+    off = np.bincount(transit, depths) / counts - np.where(numbers % 2, odd.mean(), even.mean())
+    # Among few transits, only the points show how much the sampling matters.
+    usual = (
+        np.sqrt(counts @ off**2 / (len(off) - 2)) if len(off) > 5 else min(odd.std(), even.std())
+    )
+    error = max(noise, usual) * np.sqrt(1 / len(odd) + 1 / len(even))
     return bool(abs(odd.mean() - even.mean()) > max(DIFFERS * error, 0.05 * depths.mean()))
 
 
