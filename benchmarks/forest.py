@@ -1,9 +1,10 @@
-"""The random forest against ranger: 500 trees, one thread, normal columns.
+"""The random forest against ranger and Intel's: 500 trees, one thread, normal columns.
 
     python benchmarks/forest.py
 
 It needs R with ranger; set RSCRIPT if Rscript is not on the PATH. Times are processor time for
-the whole fit with its out-of-bag error, without reading the table.
+the whole fit with its out-of-bag error, without reading the table. Intel's forest is timed where
+`scikit-learn-intelex` is installed, which needs an x86 processor.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import os
 import subprocess
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import harness
@@ -53,27 +55,41 @@ def ranger(X, y, trees, repeats):
     return np.loadtxt(printed.splitlines(), ndmin=2)
 
 
-def starsieve(X, y, trees, repeats):
-    RandomForest(1).fit(X, y)
+def timed(make, error_of, X, y, trees, repeats):
+    make(20, 0).fit(X, y)
     runs = []
     for seed in range(repeats):
-        forest = RandomForest(trees, priors="empirical", random_state=seed, n_jobs=1)
+        forest = make(trees, seed)
         start = time.process_time()
         forest.fit(X, y)
-        runs.append((time.process_time() - start, forest.oob_error_))
+        runs.append((time.process_time() - start, error_of(forest)))
     return np.array(runs)
+
+
+def starsieve(*given):
+    def make(trees, seed):
+        return RandomForest(trees, priors="empirical", random_state=seed, n_jobs=1)
+
+    return timed(make, lambda forest: forest.oob_error_, *given)
+
+
+def intel(*given):
+    from sklearnex.ensemble import RandomForestClassifier
+
+    def make(trees, seed):
+        return RandomForestClassifier(trees, oob_score=True, random_state=seed, n_jobs=1)
+
+    return timed(make, lambda forest: 1 - forest.oob_score_, *given)
 
 
 def compare(shape, options):
     X, y = table(*SHAPES[shape])
-    theirs, ours = (run(X, y, options.trees, options.repeats) for run in (ranger, starsieve))
-    times = theirs[:, 0].min(), ours[:, 0].min()
-    return [
-        "{:,} x {:,}".format(*X.shape),
-        *(f"{seconds:.2f}" for seconds in times),
-        f"{times[0] / times[1]:.1f}",
-        *(f"{runs[:, 1].mean():.3f} ± {runs[:, 1].std():.3f}" for runs in (theirs, ours)),
-    ]
+    forests = [starsieve, ranger, *[intel] * bool(find_spec("sklearnex"))]
+    runs = {forest.__name__: forest(X, y, options.trees, options.repeats) for forest in forests}
+    for name, (seconds, errors) in ((name, own.T) for name, own in runs.items()):
+        ratio = seconds.min() / runs["starsieve"][:, 0].min()
+        error = f"{errors.mean():.3f} ± {errors.std():.3f}"
+        yield ["{:,} x {:,}".format(*X.shape), name, f"{seconds.min():.2f}", f"{ratio:.1f}", error]
 
 
 def main():
@@ -82,9 +98,9 @@ def main():
     parser.add_argument("--trees", type=int, default=500)
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    header = ["table", "ranger (s)", "starsieve (s)", "speed-up", "ranger OOB", "starsieve OOB"]
+    header = ["table", "forest", "seconds", "times ours", "out-of-bag error"]
     shapes = [options.shape] if options.shape else SHAPES
-    harness.print_table(header, (compare(shape, options) for shape in shapes))
+    harness.print_table(header, (row for shape in shapes for row in compare(shape, options)))
 
 
 if __name__ == "__main__":

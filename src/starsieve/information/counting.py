@@ -1,13 +1,14 @@
 """The counting core: entropies, in bits, from popcounts of bit planes and a table of n log n."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from starsieve.arrays import Array, Floats, Integers, Mask
-from starsieve.compiled import inlined, kernel
+from starsieve.arrays import Array, Floats, Index, Integers, Mask
+from starsieve.compiled import bare_kernel, hot_step, inlined, kernel, step
 from starsieve.information.planes import Planes, RowBits, offsets
 from starsieve.parallel import blocks, thread_map
 
@@ -23,7 +24,8 @@ class _Packed(NamedTuple):
     counts: Integers  # rows by plane and class
     class_words: Array
     class_sizes: Integers
-    n_log_n: Floats
+    n_log_n: Integers  # in fixed point, whose sums are quick and the same in any order
+    unit: float  # the bits a row that one step of it stands for
 
 
 def n_log_n_table(n_rows: int) -> Floats:
@@ -55,19 +57,25 @@ class Counter:
         self._planes, self._n_jobs = planes, n_jobs
         self._n_rows = len(layout.places)
         counts = np.empty((len(planes.bits), len(layout.class_sizes)), np.int64)
+        n_log_n = n_log_n_table(self._n_rows)
+        unit = max(n_log_n[-1], 1) / 2**60
         self._packed = _Packed(
             planes.bits,
-            offsets(planes.n_planes).astype(np.uint64),
+            offsets(np.append(planes.n_planes, 0)).astype(np.uint64),  # and a constant column
             counts,
             layout.class_words.astype(np.uint64),
             layout.class_sizes,
-            n_log_n_table(self._n_rows),
+            np.rint(n_log_n / unit).astype(np.int64),
+            unit / self._n_rows,
         )
         _count_classes(self._packed)
+        side = int(planes.n_planes.max()) + 1
+        self._table = np.empty((side + 1, side), np.int64)  # each thread counts in a copy
         self.n_columns = len(planes.n_planes)
         self.varying = np.flatnonzero(planes.n_planes)
         self.h_y = float(np.log2(self._n_rows) - _n_log_n(layout.class_sizes).sum() / self._n_rows)
-        self.h_x, self.h_xy = self._entropies(counts, self._remaining(counts))
+        h_x, self.h_xy = self.joint_entropies(np.arange(self.n_columns), self.n_columns)
+        self.h_x = without_noise(h_x)
         self.relevance = without_noise(self.h_x + self.h_y - self.h_xy)
 
     @property
@@ -91,23 +99,38 @@ class Counter:
 
     def joint_entropies(self, columns: Integers, z: int) -> tuple[Floats, Floats]:
         """H(X,Z) and H(X,Z,Y) for each X of `columns`."""
+        return self._against(self._packed, columns, z)
+
+    def pair_entropies(self, columns: Integers, z: int) -> Floats:
+        """H(X,Z) alone, which is quicker."""
+        return self._against(self._without_classes, columns, z)[0]
+
+    @cached_property
+    def _without_classes(self) -> _Packed:
+        packed = self._packed
+        return packed._replace(
+            counts=packed.counts.sum(axis=1, keepdims=True),
+            class_words=packed.class_words[[0, -1]],
+            class_sizes=packed.class_sizes.sum(keepdims=True),
+        )
+
+    def _against(self, packed: _Packed, columns: Integers, z: int) -> tuple[Floats, Floats]:
         h_xz, h_xzy = np.empty(len(columns)), np.empty(len(columns))
-        table = self._scratch_table()
 
         def count(part: slice) -> None:
-            _joint_entropies(self._packed, columns[part], z, table.copy(), h_xz[part], h_xzy[part])
+            _joint_entropies(packed, columns[part], z, self._table.copy(), h_xz[part], h_xzy[part])
 
-        size = _WORDS_AT_ONCE // (self._packed.bits.shape[1] + 32) + 1
+        size = _WORDS_AT_ONCE // (packed.bits.shape[1] + 32) + 1
         thread_map(count, blocks(len(columns), size), self._n_jobs)
         return h_xz, h_xzy
 
     def uncertainties_sharing_missing(self, columns: Integers, z: int) -> Floats:
         """SU(X,Z) for each varying X of `columns`, with missing cells shared among the levels."""
         h_x, has_missing = self.h_x, self._planes.has_missing
-        uncertainties = 2 - 2 * self.joint_entropies(columns, z)[0] / (h_x[columns] + h_x[z])
+        uncertainties = 2 - 2 * self.pair_entropies(columns, z) / (h_x[columns] + h_x[z])
         if (gappy := has_missing[columns] | has_missing[z]).any():
             uncertainties[gappy] = _shared_uncertainties(
-                self._packed, has_missing, columns[gappy], z, self._scratch_table()
+                self._packed, has_missing, columns[gappy], z, self._table.copy()
             )
         return uncertainties
 
@@ -117,14 +140,12 @@ class Counter:
         The earlier wins a tie. Returns the picks, their scores, and how many tied with the last.
         """
         picks, scores = np.empty(depth, np.int64), np.empty(depth)
-        bounds, table = self.relevance[columns], self._scratch_table()
-        h_y_given = self.h_xy - self.h_x
-        n_tied = _conditional_minima(self._packed, columns, bounds, h_y_given, table, picks, scores)
+        bounds, table = self.relevance[columns], self._table.copy()
+        h_y_given, n_seen = self.h_xy - self.h_x, np.zeros(len(columns), np.int64)
+        n_tied = _conditional_minima(
+            self._packed, columns, bounds, h_y_given, table, picks, scores, n_seen
+        )
         return picks, without_noise(scores), n_tied
-
-    def _scratch_table(self) -> Integers:
-        side = int(self._planes.n_planes.max()) + 1
-        return np.empty((side + 1, side), np.int64)
 
     def _by_column(self, by_plane: Array) -> Array:
         sums = np.zeros((self.n_columns, *by_plane.shape[1:]), by_plane.dtype)
@@ -183,10 +204,10 @@ def _count_classes(packed: _Packed) -> None:
             packed.counts[plane, c] = count
 
 
-@inlined
+@step
 def _joint_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[float, float]:
     """H(X,Z) and H(X,Z,Y). Only pairs of planes are counted; the other cells are differences."""
-    bits, starts, counts, class_words, class_sizes, n_log_n = packed
+    bits, starts, counts, class_words, class_sizes, n_log_n, unit = packed
     one = np.uint64(1)
     x0, z0 = starts[x], starts[z]
     nx, nz = starts[x + 1] - x0, starts[z + 1] - z0
@@ -194,7 +215,7 @@ def _joint_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[fl
     for i in range(rest):
         for j in range(nz + one):
             table[i, j] = 0
-    xz = xzy = 0.0
+    xz = xzy = 0
     for c in range(np.uint64(len(class_sizes))):
         in_neither = class_sizes[c]
         for j in range(nz):
@@ -203,9 +224,7 @@ def _joint_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[fl
         for i in range(nx):
             in_x_alone = counts[x0 + i, c]
             for j in range(nz):
-                in_both = 0
-                for word in range(class_words[c], class_words[c + one]):
-                    in_both += _popcount(bits[x0 + i, word] & bits[z0 + j, word])
+                in_both = _in_both(bits, x0 + i, z0 + j, class_words[c], class_words[c + one])
                 xzy += n_log_n[np.uint64(in_both)]
                 table[i, j] += in_both
                 table[rest, j] -= in_both
@@ -220,19 +239,77 @@ def _joint_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[fl
     for i in range(rest):
         for j in range(nz + one):
             xz += n_log_n[np.uint64(table[i, j])]
-    n_rows = len(n_log_n) - 1
-    return (n_log_n[n_rows] - xz) / n_rows, (n_log_n[n_rows] - xzy) / n_rows
+    most = n_log_n[len(n_log_n) - 1]
+    return (most - xz) * unit, (most - xzy) * unit
 
 
-@kernel
+@hot_step
+def _pair_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[float, float]:
+    """`_joint_entropy`, in registers for the usual columns, which have at most three levels."""
+    bits, starts, counts, class_words, class_sizes, n_log_n, unit = packed
+    one, x0, z0 = np.uint64(1), starts[x], starts[z]
+    nx, nz = starts[x + 1] - x0, starts[z + 1] - z0
+    if not (0 < nx <= 2 and 0 < nz <= 2):
+        return _joint_entropy(packed, x, z, table)
+    x1, z1 = x0 + nx - one, z0 + nz - one
+    has_x1, has_z1 = np.int64(nx - one), np.int64(nz - one)  # a plane that is not there counts 0
+    xzy = all_00 = all_01 = all_10 = all_11 = all_x0 = all_x1 = all_z0 = all_z1 = 0
+    for c in range(np.uint64(len(class_sizes))):
+        n00 = n01 = n10 = n11 = 0
+        if has_x1 or has_z1:
+            for word in range(class_words[c], class_words[c + one]):
+                n00 += _popcount(bits[x0, word] & bits[z0, word])
+                n01 += _popcount(bits[x0, word] & bits[z1, word])
+                n10 += _popcount(bits[x1, word] & bits[z0, word])
+                n11 += _popcount(bits[x1, word] & bits[z1, word])
+            n01, n10, n11 = n01 * has_z1, n10 * has_x1, n11 * has_x1 * has_z1
+        else:
+            n00 = _in_both(bits, x0, z0, class_words[c], class_words[c + one])
+        in_x, in_z = (
+            (counts[x0, c], counts[x1, c] * has_x1),
+            (counts[z0, c], counts[z1, c] * has_z1),
+        )
+        xzy += _nine_cells(n_log_n, (n00, n01, n10, n11), in_x, in_z, class_sizes[c])
+        all_00, all_01, all_10, all_11 = all_00 + n00, all_01 + n01, all_10 + n10, all_11 + n11
+        all_x0, all_x1 = all_x0 + in_x[0], all_x1 + in_x[1]
+        all_z0, all_z1 = all_z0 + in_z[0], all_z1 + in_z[1]
+    n_rows, in_both = len(n_log_n) - 1, (all_00, all_01, all_10, all_11)
+    xz = _nine_cells(n_log_n, in_both, (all_x0, all_x1), (all_z0, all_z1), n_rows)
+    return (n_log_n[n_rows] - xz) * unit, (n_log_n[n_rows] - xzy) * unit
+
+
+@hot_step
+def _nine_cells(n_log_n: Integers, in_both: Any, in_x: Any, in_z: Any, size: int) -> int:
+    """The sum of n log n over a table of three by three, from four of its cells and its margins."""
+    n00, n01, n10, n11 = in_both
+    n20, n21 = in_z[0] - n00 - n10, in_z[1] - n01 - n11
+    n02, n12, n22 = in_x[0] - n00 - n01, in_x[1] - n10 - n11, size - in_x[0] - in_x[1] - n20 - n21
+    total = 0
+    for count in (n00, n01, n02, n10, n11, n12, n20, n21, n22):
+        total += n_log_n[np.uint64(count)]
+    return total
+
+
+@hot_step
+def _in_both(bits: Array, x: Index, z: Index, start: Index, stop: Index) -> int:
+    """The rows that two planes share in these words."""
+    if stop - start == np.uint64(1):  # a small class is spared the setting up of SIMD
+        return _popcount(bits[x, start] & bits[z, start])
+    count = 0
+    for word in range(start, stop):
+        count += _popcount(bits[x, word] & bits[z, word])
+    return count
+
+
+@bare_kernel
 def _joint_entropies(
     packed: _Packed, columns: Integers, z: int, table: Integers, h_xz: Floats, h_xzy: Floats
 ) -> None:
     for at in range(len(columns)):
-        h_xz[at], h_xzy[at] = _joint_entropy(packed, columns[at], z, table)
+        h_xz[at], h_xzy[at] = _pair_entropy(packed, columns[at], z, table)
 
 
-@kernel
+@bare_kernel
 def _conditional_minima(
     packed: _Packed,
     columns: Integers,
@@ -241,9 +318,10 @@ def _conditional_minima(
     table: Integers,
     picks: Integers,
     scores: Floats,
+    n_seen: Integers,
 ) -> int:
     """A minimum only falls, so a column is updated only while it could still be the best."""
-    n_seen, n_tied = np.zeros(len(columns), np.int64), 0
+    n_tied = 0
     for n_picked in range(len(picks)):
         best, best_score, is_last = 0, -1.0, n_picked == len(picks) - 1
         for at in range(len(columns)):
@@ -251,7 +329,7 @@ def _conditional_minima(
             least = best_score + (-TIE if is_last and best_score > TIE else TIE)
             while bounds[at] > least and n_seen[at] < n_picked:
                 z = picks[n_seen[at]]
-                h_xz, h_xzy = _joint_entropy(packed, columns[at], z, table)
+                h_xz, h_xzy = _pair_entropy(packed, columns[at], z, table)
                 bounds[at] = min(bounds[at], h_y_given[z] + h_xz - h_xzy)
                 n_seen[at] += 1
             if bounds[at] > best_score + TIE:

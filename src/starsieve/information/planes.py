@@ -94,20 +94,34 @@ def pack_integers(X: Array, low: Array, n_planes: Integers, layout: RowBits) -> 
 def _pack_by_row(
     X: Array, low: Array, starts: Integers, most_planes: int, rows: Integers, bits: Array
 ) -> None:
+    """Eight rows fill a byte for each column, so a SIMD step takes 32 columns or more."""
     n_columns = X.shape[1]
-    packed = np.empty(n_columns, np.uint64)
-    for word in range(len(rows)):
-        for plane in range(most_planes):
-            packed[:] = 0
-            for bit in range(64):
-                if rows[word, bit] >= 0:
-                    cells, mark = X[rows[word, bit]], np.uint64(1) << np.uint64(bit)
+    eighths, packed = np.empty(n_columns, np.uint8), np.empty((8, n_columns), np.uint64)
+    for plane in range(most_planes):
+        wanted = low + np.int8(plane + 1)
+        for first in range(0, len(rows), 8):  # so many words fill a line of the cache
+            n_words = min(8, len(rows) - first)
+            for word in range(n_words):
+                marks = packed[word]
+                for column in range(n_columns):
+                    marks[column] = 0
+                for byte in range(8):
                     for column in range(n_columns):
-                        is_level = np.int8(cells[column] - low[column]) == np.int8(plane + 1)
-                        packed[column] |= mark if is_level else np.uint64(0)
+                        eighths[column] = 0
+                    for bit in range(8):
+                        row = rows[first + word, 8 * byte + bit]
+                        if row >= 0:
+                            cells, mark = X[row], np.uint8(1 << bit)
+                            for column in range(n_columns):
+                                is_level = cells[column] == wanted[column]
+                                eighths[column] |= mark if is_level else np.uint8(0)
+                    for column in range(n_columns):
+                        marks[column] |= np.uint64(eighths[column]) << np.uint64(8 * byte)
             for column in range(n_columns):
-                if starts[column] + plane < starts[column + 1]:
-                    bits[starts[column] + plane, word] = packed[column]
+                place = starts[column] + plane
+                if place < starts[column + 1]:
+                    for word in range(n_words):
+                        bits[place, first + word] = packed[word, column]
 
 
 def _equal_bits_code(typing_context: Any, cells: Any, level: Any) -> Any:

@@ -178,7 +178,11 @@ def choose(
         tests = replace(tests, reference=selector.classes_.tolist().index(reference))
     shares = None
     if resamples:
-        more = {"seed": recipe.seed, "advance": advance, "feature_names": table.feature_names}
+        more: dict[str, Any] = {
+            "seed": recipe.seed,
+            "advance": advance,
+            "feature_names": table.feature_names,
+        }
         shares = stability(
             selector, table.X, np.asarray(table.y), resamples, **rows.arguments, **more
         )

@@ -70,7 +70,8 @@ def selection_report(
             "cut": np.where(rank <= kept, "kept", "dropped"),
         }
     )
-    classes, heat, spread, best = [], None, None, ranking.head(MOST_BARS)
+    classes: list[str] = []
+    heat, spread, best = None, None, ranking.head(MOST_BARS)
     if table is not None:
         from starsieve.report.panel import heat_map, short_name, volcano  # these load scikit-learn
 

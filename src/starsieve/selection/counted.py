@@ -133,13 +133,17 @@ def pick_greedily(
     depth = greedy_depth(counter, depth)
     picks, best_scores = np.empty(depth, np.int64), np.empty(depth)
     is_best = np.ones(1, bool)
+    taken: list[int] = []
     for n_picked in range(depth):
         if n_picked:
             sums += term(columns, int(picks[n_picked - 1]))
         scores = score(columns, sums, n_picked) if n_picked else counter.relevance[columns]
+        scores[taken] = -np.inf
         best = np.argmax(is_best := scores >= scores.max() - TIE)
         picks[n_picked], best_scores[n_picked] = columns[best], scores[best]
-        columns, sums = np.delete(columns, best), np.delete(sums, best)
+        taken.append(int(best))
+        if 16 * len(taken) > len(columns):  # deleting each pick at once costs more than it saves
+            columns, sums, taken = np.delete(columns, taken), np.delete(sums, taken), []
     greedy = Ranking(picks, without_noise(best_scores), n_tied=int(is_best.sum()) - 1)
     return then_constants(counter, precedence, greedy)
 

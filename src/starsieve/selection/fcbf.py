@@ -59,7 +59,7 @@ class FCBF(CountingSelector):
         order = Ranking.by_score(su, precedence).columns
         picks, rest = [int(order[0])], order[1:][su[order[1:]] > threshold]
         while len(rest) and len(picks) != depth:
-            h_xz, _ = counter.joint_entropies(rest, picks[-1])
+            h_xz = counter.pair_entropies(rest, picks[-1])
             su_with_pick = 2 - 2 * h_xz / (h_x[rest] + h_x[picks[-1]])
             rest = rest[su_with_pick < su[rest] - TIE]
             picks, rest = picks + rest[:1].tolist(), rest[1:]

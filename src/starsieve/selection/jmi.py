@@ -30,5 +30,5 @@ class JMI(CountingSelector):
             return h_xz + counter.h_y - h_xzy
 
         return pick_greedily(
-            counter, precedence, depth, joint_information, lambda columns, sums, n: sums
+            counter, precedence, depth, joint_information, lambda columns, sums, n: sums.copy()
         )

@@ -24,8 +24,7 @@ class MRMR(CountingSelector):
 
     def _rank_counted(self, counter: Counter, precedence: Precedence, depth: int | None) -> Ranking:
         def redundancy(columns: Integers, z: int) -> Floats:
-            h_xz, _ = counter.joint_entropies(columns, z)
-            return counter.h_x[columns] + counter.h_x[z] - h_xz
+            return counter.h_x[columns] + counter.h_x[z] - counter.pair_entropies(columns, z)
 
         def score(columns: Integers, redundancies: Floats, n_picked: int) -> Floats:
             return counter.relevance[columns] - redundancies / n_picked

@@ -181,8 +181,8 @@ def _moderated_f(anova: Anova, trend: bool, moderated: bool) -> tuple[Floats, fl
     tested = (anova.between_df > 0) & (anova.within_df > 0) & (anova.between + anova.within > 0)
     df1, df2 = anova.between_df[tested].astype(float), anova.within_df[tested]
     levels = anova.level[tested] if trend else None
-    variances = anova.within[tested] / df2
-    variances, prior_df = moderate(variances, df2, levels) if moderated else (variances, 0.0)
+    own = anova.within[tested] / df2
+    variances, prior_df = moderate(own, df2, levels) if moderated else (own, 0.0)
     with np.errstate(divide="ignore"):
         ratios = anova.between[tested] / df1 / variances
     log_p = np.full(len(tested), np.nan)
