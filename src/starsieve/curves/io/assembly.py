@@ -34,7 +34,9 @@ _BAND, _RANK = pl.col("band"), pl.col("rank")
 def assemble(points: Points, request: Request, is_whole: bool = True) -> LightCurves:
     """The stars in the order in which they first occur. `is_whole` says that none are elsewhere."""
     runs = points.runs.with_row_index("run")
-    runs = runs.with_columns(star=pl.col("run").first().over("id", "scope"))
+    is_each_a_star = runs["id"].n_unique() == len(runs)
+    run = pl.col("run")
+    runs = runs.with_columns(star=run if is_each_a_star else run.first().over("id", "scope"))
     has_positions = runs["ra"].null_count() < len(runs)
     if request.match and not request.one_star and is_whole and len(points):
         matching.check_positions(runs["ra"].is_finite().any())

@@ -3,10 +3,12 @@
 import math
 import os
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-_SUFFIX = "dat|txt|csv|tsv|tab|tbl|lc|mjd|time|phot|ecsv|fits?|xml|vot|votable|parquet|pq"
-_ENDING = re.compile(rf"(?:(?:\.([UBVRIJHKugrizy]|Ks))?\.(?i:{_SUFFIX}))?(?:\.(?i:gz|bz2|xz))?$")
+_SUFFIXES = {"dat", "txt", "csv", "tsv", "tab", "tbl", "lc", "mjd", "time", "phot", "ecsv"}
+_SUFFIXES |= {"fit", "fits", "xml", "vot", "votable", "parquet", "pq"}
+_BAND_ENDINGS = {*"UBVRIJHKugrizy", "Ks"}
 _BAND_FOLDERS = {band + phase: band for band in "IV" for phase in ("", "_o2", "_o3", "_o4")}
 
 _SIDE_NAMES = re.compile(
@@ -40,13 +42,17 @@ class Origin(NamedTuple):
     time_system: str = ""
 
 
+@lru_cache(maxsize=256)  # it is asked once more for each file, a little later
 def origin_of(path: str) -> Origin:
     file = printable(path)
-    folder, _, name = file.replace(os.sep, "/").rpartition("/")
-    ending = _ENDING.search(name, max(len(name) - 16, 1))
-    star, band = (name[: ending.start()], ending[1]) if ending else (name, None)
-    if band:
-        return Origin(file, folder + "/", star, band)
+    folder, _, star = file.replace(os.sep, "/").rpartition("/")
+    stem, _, suffix = star.rpartition(".")
+    if stem and suffix.lower() in ("gz", "bz2", "xz"):
+        star, (stem, _, suffix) = stem, stem.rpartition(".")
+    if stem and suffix.lower() in _SUFFIXES:
+        star, (stem, _, band) = stem, stem.rpartition(".")
+        if stem and band in _BAND_ENDINGS:
+            return Origin(file, folder + "/", stem, band)
     above, _, parent = folder.rpartition("/")
     if band := _BAND_FOLDERS.get(parent):
         return Origin(file, f"{above}/{parent[1:]}/", star, band)

@@ -23,7 +23,7 @@ from starsieve.curves.io.naming import Origin, origin_of
 from starsieve.curves.io.points import Points
 from starsieve.curves.io.raw_table import RawTable
 from starsieve.curves.io.surveys import bands_of
-from starsieve.curves.io.surveys.comments import with_comments
+from starsieve.curves.io.surveys.comments import has_facts, with_comments
 from starsieve.curves.request import Columns, Request
 from starsieve.errors import StarsieveError
 from starsieve.files.astro_frames import astropy_format, read_astropy
@@ -43,6 +43,7 @@ class TextFile(NamedTuple):
     origin: Origin
     layout: TextLayout
     start: int
+    is_utf8: bool = False  # as it is stored
 
 
 def looks_like_curves(source: Source, columns: Columns = None) -> bool:
@@ -75,6 +76,8 @@ def looks_like_curves(source: Source, columns: Columns = None) -> bool:
 
 def is_text(head: bytes) -> bool:
     """Is this delimited text, with one layout throughout?"""
+    if head[:1].isalnum() and not head.startswith(_MARKED):
+        return True
     if is_report(head):
         return False
     is_marked = head[:64].lstrip().startswith(_MARKED)
@@ -85,7 +88,8 @@ def is_text(head: bytes) -> bool:
 
 def recognise(source: Source, data: bytes, request: Request) -> TextFile:
     """Judge a text file by `data`, its start in UTF-8. Raises if it holds no light curve."""
-    if b'"' in data[:_HEADER_BYTES]:  # in Latin-1 each byte keeps its place
+    is_utf8 = data is source.data
+    if data.find(b'"', 0, _HEADER_BYTES) >= 0:  # in Latin-1 each byte keeps its place
         top = with_header_on_one_line(data[:_HEADER_BYTES].decode("latin1"))
         data = top.encode("latin1") + data[_HEADER_BYTES:]
     try:
@@ -95,9 +99,9 @@ def recognise(source: Source, data: bytes, request: Request) -> TextFile:
         _explain(data[:65_536])
         raise
     origin = origin_of(source.name)
-    if start:
+    if start and has_facts(data[:start]):
         origin = with_comments(origin, data[:start], "id" not in dict(request.columns))
-    return TextFile(source, origin, layout, start)
+    return TextFile(source, origin, layout, start, is_utf8)
 
 
 @lru_cache(maxsize=256)
@@ -110,7 +114,10 @@ def text_bands(layout: TextLayout, request: Request) -> list[BandColumns]:
 def read_texts(files: Sequence[TextFile], request: Request) -> list[Points]:
     """Parse small files of one layout together. If that fails, halving finds the one at fault."""
     try:
-        contents = [text.as_utf8(file.source.read()) for file in files]
+        contents = [
+            (file.is_utf8 and file.source.data) or text.as_utf8(file.source.read())
+            for file in files
+        ]
         points, faults = _parse(files, contents, request)
     except StarsieveError as error:
         if len(files) == 1:

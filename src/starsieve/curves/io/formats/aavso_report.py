@@ -15,7 +15,7 @@ _NAMED_DELIMITERS = {"comma": ",", "tab": "\t", "": ","}
 
 
 def is_report(head: bytes) -> bool:
-    return b"=" in head[:200] and bool(_TYPE.search(head, 0, 2000))
+    return head.find(b"=", 0, 200) > 0 and bool(_TYPE.search(head, 0, 2000))
 
 
 def report_table(data: bytes) -> RawTable:

@@ -19,7 +19,7 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _HAS_A_NUMBER = re.compile(rb'(?:^|[\s,;|"\[])[-+<>]?\.?\d')
 _COUNTS_COLUMNS = re.compile(rb"\W?0\W1(\W2)?\s*")  # as pandas names them
 _BAND = re.compile(r"z?[ugrizy]['p]?|[UBVRIJHKG][cs]?|[BR]P|[co]|W[1-4]")
-_MOST_LINES, _SAMPLE_ROWS = 5000, 20
+_MOST_LINES, _SAMPLE_ROWS, _SHORT_LINES = 5000, 20, 2000
 _AAVSO = (
     *("JD", "Magnitude", "Uncertainty", "HQuncertainty", "Band", "Observer Code"),
     *(f"column_{place}" for place in range(7, 14)),
@@ -43,6 +43,32 @@ def find_layout(data: bytes, is_header: HeaderTest, is_named: bool) -> tuple[Tex
 
     The header is the last line above the rows that `is_header` accepts, or else such a comment.
     """
+    # Most files differ from their neighbours only in their digits.
+    first = data.find(b"\n", 0, _SHORT_LINES) + 1
+    second = data.find(b"\n", first, _SHORT_LINES) + 1
+    if first and second:
+        top = data[:first] if data[:1].isalpha() else b""
+        shape = data[len(top) : second if top else first].translate(_DIGITS_TO_ZERO)
+        if layout := _plain_layout(top, shape, is_header):
+            return layout, len(top.rstrip(b"\r\n"))
+    return _searched_layout(data, is_header, is_named)
+
+
+@lru_cache(maxsize=1024)
+def _plain_layout(top: bytes, shape: bytes, is_header: HeaderTest) -> TextLayout | None:
+    """For a file that starts with a row of this shape, under the header `top` or under none."""
+    top, shape = top.rstrip(b"\r\n"), shape.rstrip(b"\r\n")
+    if b"\r" in top + shape or b"#" in shape:
+        return None
+    if top:
+        bare = _bare_layout(top.translate(_DIGITS_TO_ZERO))
+        header = None if bare and bare[1] else _header(top, is_header)
+        return _fitted(header, shape, b"") if header and _HAS_A_NUMBER.search(shape) else None
+    bare = _bare_layout(shape)
+    return bare[0] if bare and bare[1] and len(bare[0].names) <= 3 and len(shape) >= 10 else None
+
+
+def _searched_layout(data: bytes, is_header: HeaderTest, is_named: bool) -> tuple[TextLayout, int]:
     comments: list[re.Match[bytes]] = []
     header, start, units, title = None, 0, b"", None
     for line in islice(_LINE.finditer(data), _MOST_LINES):

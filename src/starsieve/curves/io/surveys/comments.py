@@ -1,13 +1,13 @@
 """The id, band, position and clock that surveys write above the rows of a text file."""
 
 import re
+from functools import lru_cache
 
 from starsieve.curves.io.naming import Origin
 from starsieve.curves.io.surveys.usual import time_system
 
 _DEGREES = rb"[-+]?\d+\.\d+"
-_MARKS = re.compile(rb"SkyPatrol|Tile|erosid|[Dd][Ee][Cc]")
-_CLOCK_MARKS = re.compile(rb"DATE|[Dd]ate *=|TREFPOS")
+_MARKS = re.compile(rb"SkyPatrol|Tile|erosid|[Dd][Ee][Cc]|DATE|[Dd]ate *=|TREFPOS")
 _CLOCK = re.compile(rb"(?im)^#\s*(DATE|TREFPOS|TIMESYS)\s*[=:]\s*'?([a-z]+)")
 _PATTERNS = [
     re.compile(pattern.replace(b"DEGREES", _DEGREES))
@@ -24,14 +24,19 @@ _PATTERNS = [
 ]
 
 
+@lru_cache(maxsize=64)
+def has_facts(top: bytes) -> bool:
+    """Is there anything for `with_comments` to find? Many files share their top."""
+    return any(pattern.search(top) for pattern in (_CLOCK, *_PATTERNS) if _MARKS.search(top))
+
+
 def with_comments(origin: Origin, top: bytes, takes_id: bool) -> Origin:
     """Add what the lines above the rows state. An id there joins files, as an id column does."""
-    if _CLOCK_MARKS.search(top):
-        said = {key.decode().upper(): word.decode().upper() for key, word in _CLOCK.findall(top)}
+    if said := {key.decode().upper(): word.decode().upper() for key, word in _CLOCK.findall(top)}:
         kind = said.get("DATE") if said.get("DATE") in ("JD", "HJD", "BJD") else ""
         system = time_system(kind or "", said.get("TREFPOS"), said.get("TIMESYS"))
         origin = origin._replace(time_system=system)
-    for pattern in _PATTERNS if _MARKS.search(top) else ():
+    for pattern in _PATTERNS:
         if match := pattern.search(top):
             facts = {key: cell.decode() for key, cell in match.groupdict().items() if cell}
             if "star" in facts and takes_id:
