@@ -1,6 +1,7 @@
 """Cross-matching from end to end. The CDS is a stand-in on loopback."""
 
 import io
+import pickle
 import threading
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -107,7 +108,10 @@ def test_a_run_gives_the_same_and_remembers_its_catalogue(points, tmp_path):
     points.drop("ra", "dec").write_parquet(curves := tmp_path / "curves.parquet")
     pl.DataFrame(VSX).write_csv(vsx := tmp_path / "vsx.csv")
     task = Classify(starsieve.load_model(), metadata=STARS, crossmatch=[vsx])
-    results = pl.concat(Run(task, [str(curves)], Request()).stream(int))
+    run = Run(task, [str(curves)], Request())
+    results = pl.concat(run.stream(int))
+    on_a_worker = pickle.loads(pickle.dumps(run.task))
+    assert on_a_worker(starsieve.read_curves(curves), 1)[KNOWN].equals(results[KNOWN])
     assert results.equals(starsieve.classify(curves, metadata=STARS, crossmatch=vsx))
     assert results["known_name"].to_list() == ["<b>V1", None, "V3"]
     before = task.crossmatch.settings()

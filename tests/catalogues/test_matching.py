@@ -92,7 +92,21 @@ BYTES = """Byte-by-byte Description of file: {}
 --------------------------------------------------------------------------------
 """
 FIXED = "R And    0   6.00813 +38.57703 M    409.20\nNSV 1    1  10.00000 -10.00000\n"
+SPLIT = """   1-  5  A5    ---     Name
+   7-  8  I2    h       RAh
+  10- 11  I2    min     RAm
+  13- 17  F5.2  s       RAs
+      19  A1    ---     DE-
+  20- 21  I2    deg     DEd
+  23- 24  I2    arcmin  DEm
+  26- 29  F4.1  arcsec  DEs
+      31  A1    ---     Type
+  33- 37  F5.1  d       Per
+{}
+R And 00 24  1.95 +38 34 37.3 M 409.2
+""".format("-" * 80)
 DOWNLOADS = {
+    "split.mrt": BYTES.partition("   1-  8")[0] + SPLIT,
     "asu.tsv": VIZIER.replace("|", "\t"),
     "semicolons.tsv": VIZIER.replace("|", ";").replace("\n", "\r\n"),
     "bars.txt": VIZIER,

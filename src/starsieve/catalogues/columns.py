@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import polars as pl
 
@@ -10,6 +11,7 @@ from starsieve.files.cells import to_numbers
 _UNIT = re.compile(r"\s*[(\[][^)\]]*[)\]]\s*$|(?<=\w\w)[ _](deg|degrees|mas|arcsec|days?|d)$")
 
 
+@lru_cache(maxsize=65_536)
 def key_of(name: str) -> str:
     """The name without case, punctuation or unit: `Plx [mas]` gives `plx`."""
     return re.sub(r"[^a-z0-9]", "", _UNIT.sub("", name.strip().lower()))

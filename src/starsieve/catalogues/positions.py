@@ -33,7 +33,7 @@ def position_columns(columns: list[str]) -> list[str]:
 def positions_of(frame: pl.DataFrame) -> pl.DataFrame:
     """The columns `ra` and `dec`, both null where either is missing or impossible."""
     names = position_columns(frame.columns)
-    if not names:
+    if not names or any(frame.schema[name].is_nested() for name in names):
         return pl.DataFrame({"ra": nothing(len(frame)), "dec": nothing(len(frame))})
     ra, dec = _two_columns(frame, names)
     in_hours = "hour" in names[0].lower() or names[0].lower().endswith(("(h)", "[h]"))

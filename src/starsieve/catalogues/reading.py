@@ -26,7 +26,7 @@ PART_ROWS, PART_BYTES = 250_000, 16 << 20
 
 _GCVS_ROW = r"(?m)^\d{6}.\|(?P<name>[^|*]*)\*?\|(?P<coords>[^|]*)\|(?P<type>[^|]*)\|"
 _GCVS_PERIOD = r"(?:[^|]*\|){6}[ <>(]*(?P<period>[\d.]*)"
-_BYTES = re.compile(r"(?m)^ {0,4}(\d+)(?: *- *(\d+))? +[AIFE]\d[\d.]* +(\S+) +(\S+)")
+_BYTES = re.compile(r"(?m)^ *(\d+)(?: *- *(\d+))? +[AIFE]\d[\d.]* +(\S+) +(\S+)")
 _TELLING_UNITS = {"arcsec": "arcsec", "mas": "mas", "h": "h", "hourangle": "h"}
 
 
@@ -79,7 +79,8 @@ def _of_table(table: Any) -> Iterator[pl.DataFrame]:
 
 def _with_units(frame: pl.DataFrame, units: dict[str, str]) -> pl.DataFrame:
     """Puts the unit of a parallax or a right ascension in its name, where it is looked for."""
-    names = evidence_columns(frame.columns)["parallax"], *position_columns(frame.columns)[:1]
+    position = position_columns(frame.columns)
+    names = evidence_columns(frame.columns)["parallax"], position[0] if len(position) == 2 else None
     told = {name: _TELLING_UNITS.get(units.get(name, "").strip()) for name in names if name}
     return frame.rename({name: f"{name} [{unit}]" for name, unit in told.items() if unit})
 

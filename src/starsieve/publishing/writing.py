@@ -1,5 +1,6 @@
 """Write a catalogue with its units, descriptions and origin, in the format of its suffix."""
 
+import logging
 import math
 import re
 import textwrap
@@ -15,7 +16,10 @@ from starsieve.files.frames import FilePath, check_suffix, split_suffix, write_f
 from starsieve.files.meanings import Meaning, meaning_of
 from starsieve.publishing.entries import BAND_COLUMN
 
+log = logging.getLogger(__name__)
+
 TITLE = "Variable stars"
+ROWS_A_PAGE = 80
 RULE = "-" * 80
 _DECIMALS = {"ra": 6, "dec": 6, "probability": 3, "known_separation": 2}
 _STATISTICS = {
@@ -141,6 +145,12 @@ def _aligned(cells: list[str], kind: pl.DataType) -> tuple[str, list[str]]:
 def _latex(table: pl.DataFrame, meanings: Mapping[str, Meaning], notes: list[str], _: str) -> str:
     from astropy.table import Table
 
+    if len(table) > ROWS_A_PAGE:
+        log.warning(
+            "A page holds about %d of these %s rows. Print the first few, and publish all as .mrt.",
+            ROWS_A_PAGE,
+            f"{len(table):,}",
+        )
     columns = {}
     for name, cells in _cells(table).items():
         unit, is_text = meanings[name][0], table.schema[name] == pl.String
@@ -150,11 +160,12 @@ def _latex(table: pl.DataFrame, meanings: Mapping[str, Meaning], notes: list[str
     remarks = _escaped(" ".join([f"{legend}.", _RANGES, *(f"{note}." for note in notes)]))
     layout = {
         "tabletype": "table*",
-        "caption": TITLE,
-        "preamble": r"\scriptsize",
+        "preamble": rf"\caption{{{TITLE}}}\scriptsize\resizebox{{\textwidth}}{{!}}{{%",
         "col_align": "".join("l" if kind == pl.String else "r" for kind in table.dtypes),
         **dict.fromkeys(("header_start", "header_end", "data_end"), r"\hline"),
-        "tablefoot": r"\par\smallskip" + "\n" + textwrap.fill(remarks, 100, break_long_words=False),
+        "tablefoot": r"}\par\smallskip"
+        + "\n"
+        + textwrap.fill(remarks, 100, break_long_words=False),
     }
     Table(columns).write(text := StringIO(), format="ascii.latex", latexdict=layout)
     return text.getvalue()
