@@ -98,9 +98,11 @@ def accuracy():
             found = describe(LightCurves.from_arrays([points for points, *_ in stars]))
             errors = [misses(a, *b[1:], epoch_of) for a, b in zip(found, stars, strict=True)]
             shares = np.mean(np.array(errors) < (0.001, 0.1, 0.01), axis=0)
+            stated = [(star.epoch_error or 0) / (star.period or 1) for star in found]
+            shares = [*shares, np.mean(np.array(errors)[:, 2] < stated)]
             rows.append([name, n_points, *(f"{share:.2f}" for share in shares)])
     header = "period within 0.1%", "range within 10%", "epoch within 1% of the period"
-    print_table(["stars", "points", *header], rows)
+    print_table(["stars", "points", *header, "epoch within its error"], rows)
 
 
 def speed():

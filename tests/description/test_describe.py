@@ -13,7 +13,7 @@ import starsieve
 from starsieve import LightCurves, StarsieveError
 from starsieve.cli import app
 from starsieve.cli import describe as command
-from starsieve.description import describe
+from starsieve.description import Description, describe
 from starsieve.description.card import lines, with_error
 from starsieve.description.periods import relation
 from starsieve.simulation import KINDS
@@ -86,6 +86,39 @@ def test_the_range_is_within_a_tenth_and_the_epoch_within_a_hundredth(kind, epoc
     # A round maximum is known no better than the noise allows.
     assert np.mean(np.array(misses) < 0.01) >= (0.75 if kind is rr_lyrae else 1)
     assert max(misses) < 0.025
+
+
+@pytest.mark.parametrize(("depth", "phase"), [(0.3, 0.5), (0.3, 0.83), (0, None)])
+def test_a_second_minimum_is_given_where_it_is_and_only_if_it_is(depth, phase):
+    random = np.random.default_rng(0)
+    time = nights(random, 500)
+
+    def dip(middle):
+        return np.maximum(1 - np.abs((time / 3.3 - middle + 0.5) % 1 - 0.5) / 0.03, 0)
+
+    mag = random.normal(15 + 0.7 * dip(0) + depth * dip(phase or 0.5), 0.03)
+    given = pl.DataFrame({"id": ["0"], "period": [3.3]})
+    (star,) = describe(LightCurves.from_arrays([(time, mag, 0.03)]), metadata=given)
+    assert star.secondary_phase == pytest.approx(phase, abs=0.005)
+    assert (star.bands[""].secondary_minimum is None) == (phase is None)
+    assert abs((star.epoch + 1) % 3.3 - 1) < 3 * star.epoch_error < 0.015
+
+
+def test_no_range_is_fitted_to_a_band_that_misses_the_eclipse_or_has_one_point():
+    (time, mag, _), period, shape = observed(algol, 0)
+    band = np.where((shape(time / period) < 1e-9) & (np.arange(400) % 9 == 0), "g", "r")
+    band[1] = "i"
+    (star,) = describe(LightCurves.from_points(time, mag, None, [0, 400], band=band))
+    assert [band.is_fitted for band in star.bands.values()] == [True, False, False]
+    assert star.bands["g"].faintest - star.bands["g"].brightest < 0.12
+    assert lines(star)[-1] == ("", f"i  {mag[1]:.2f}, 1 point")
+
+
+@pytest.mark.parametrize(("period", "in_vsx"), [(5.0, "CWB"), (12.0, "CWA")])
+def test_a_w_virginis_star_is_given_the_type_that_it_has_in_vsx(period, in_vsx):
+    chances = {"probability": 0.9, "subtype_probability": 0.8}
+    star = Description("a", "ok", "T2CEP", subtype="CWA", period=period, **chances)
+    assert lines(star)[2][1].startswith(f"{in_vsx} for VSX")
 
 
 def test_no_julian_date_is_invented():
@@ -222,7 +255,7 @@ def downloads(tmp_path):
 def test_the_command_joins_ids_at_one_position_and_gives_a_julian_date(downloads):
     path, period = downloads
     (star,) = json.loads(run(path, "--id", "g2", "--band", "g,r", "--json").stdout)
-    assert (star["id"], star["joined"], star["class"]) == ("[b]r", ["g", "g2"], "ECL")
+    assert (star["id"], star["joined"], star["class"]) == ("g2", ["[b]r", "g"], "ECL")
     assert {name: band["n_points"] for name, band in star["bands"].items()} == {"r": 160, "g": 159}
     assert star["bands"]["g"]["brightest"] == pytest.approx(16, abs=0.03)
     assert abs(((star["epoch_jd"] - 2_400_000.5) / period + 0.5) % 1 - 0.5) < 0.01
@@ -231,11 +264,19 @@ def test_the_command_joins_ids_at_one_position_and_gives_a_julian_date(downloads
 
 
 def test_the_card_shows_the_stars_found_and_the_rest_are_named(downloads):
-    done = run(downloads[0], "--id", "g", "--id", "none")
+    done = run(downloads[0], "--id", "[b]r", "--id", "none")
     assert done.exit_code == 1
     assert "No star has the id none" in done.stderr
     assert done.stdout.startswith("[b]r\n  Class         ECL, eclipsing binary")
     assert "Minimum       HJD 2458" in done.stdout
+
+
+def test_files_without_a_position_may_be_one_star(tmp_path):
+    time, mag, _ = observed(algol, 1)[0]
+    for part, name in enumerate("ab"):
+        np.savetxt(tmp_path / f"{name}.dat", np.column_stack([time, mag])[part::2])
+    assert "add --one-star" in run(tmp_path).stderr
+    assert "--one-star" not in run(tmp_path, "--one-star").stderr
 
 
 @pytest.mark.parametrize("most_ids", [3, 100])

@@ -72,6 +72,17 @@ def test_every_band_is_drawn_with_its_own_fit(draw):
     assert ranges == pytest.approx([0.8, 1.2], rel=0.05)
 
 
+def test_a_crowded_fold_is_aligned_and_binned(draw):
+    random = np.random.default_rng(0)
+    time, band = np.sort(random.uniform(0, 200, 3000)), np.tile(["r", "r", "g"], 1000)
+    mag = random.normal(15 + 0.4 * np.sin(2 * np.pi * time / PERIOD) + (band == "g"), 0.1)
+    folded = draw(LightCurves.from_points(time, mag, None, [0, 3000], band=band))[1]
+    assert folded.get_ylabel() == "Magnitude, aligned to r"
+    phase, binned = folded.lines[-1].get_data()
+    assert len(phase) == 101
+    assert binned == pytest.approx(15 + 0.4 * np.cos(2 * np.pi * phase), abs=0.08)
+
+
 def test_a_supernova_is_folded_only_on_a_period_that_is_given(draw):
     curves = LightCurves.from_arrays([(TIME, MAG)])
     assert "no period" in draw(curves, name="SN")[1].get_xlabel()

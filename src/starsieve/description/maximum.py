@@ -4,6 +4,7 @@ Too few harmonics move a sharp maximum late, and too many let noise move a round
 choose how fast the harmonics fall off, and whether the curve has corners at its extremes.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,6 @@ CORNER_COST = 8.0  # in log evidence: few real curves have them
 CORNERS = np.linspace(-0.06, 0.06, 41)  # phases from the fit's own extremes
 NEAR = np.linspace(-0.1, 0.1, 401)  # phases from the fit's own maximum
 OUTLYING = 5.0  # robust deviations
-ERROR_MARGIN = 1.0
 N_DRAWS, MOST_POINTS = 200, 20_000
 
 
@@ -57,7 +57,9 @@ def epoch_of_maximum(points: ScaledPoints, fit: FoldedCurve) -> tuple[float, flo
     draws = best.mean + np.random.default_rng(0).normal(size=(N_DRAWS, len(best.mean))) @ best.root
     near = _design(NEAR, corners[best.columns[2 * len(ORDERS) :] - 2 * len(ORDERS)])
     phases = NEAR[(draws @ near.T).argmin(axis=1)]
-    error = ERROR_MARGIN * max(float(phases.std()), NEAR[1] - NEAR[0]) * fit.period
+    # The draws share one model. Its corners are known no better than the gaps between the points,
+    # and the way from the fit's own maximum shows how much the choice of model matters.
+    error = math.hypot(phases.std(), 0.5 / len(time), phases.mean() / 2, 0.001) * fit.period
     return float(fit.epoch_of_maximum + phases.mean() * fit.period), error
 
 

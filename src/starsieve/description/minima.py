@@ -12,7 +12,7 @@ PHASES = np.linspace(0, 1, 2000, endpoint=False)
 BROAD_PRIMARY = 0.2  # of the period, on either side, where no eclipse was fitted
 LEAST_SECONDARY = 0.03  # of the range
 LEAST_SIGMAS, LEAST_POINTS = 4.0, 2
-ERROR_MARGIN = 1.0
+ERROR_MARGIN = 2.0  # the shape was fitted too: in simulation, that doubles the misses
 
 
 class Secondary(NamedTuple):
@@ -73,12 +73,14 @@ def secondary_of(points: ScaledPoints, fit: FoldedCurve) -> Secondary | None:
 
 
 def error_of_minimum(points: ScaledPoints, fit: FoldedCurve) -> float:
-    """How far, in days, the primary could be moved in time before the points object."""
+    """One standard deviation, in days: how far the primary can move before the points object."""
     time, _, weight = points
     phase, width = phase_of(fit, time), primary_width(fit)
     step = fit.period * width / 20
     slope = (fit.magnitude(time + step) - fit.magnitude(time - step)) / np.ptp(cycle_of(fit))
     is_near = np.minimum(phase, 1 - phase) < width
     with np.errstate(divide="ignore", invalid="ignore"):
-        error = ERROR_MARGIN * 2 * step / np.sqrt(weight[is_near] @ slope[is_near] ** 2)
-    return float(np.fmin(error, fit.period * width / 2))  # with no point on its sides
+        shift = ERROR_MARGIN * 2 * step / np.sqrt(weight[is_near] @ slope[is_near] ** 2)
+        # A few points may all lie on one side, and then leave the width open.
+        error = np.hypot(shift, 2 * fit.period * width / is_near.sum() ** 2)
+    return float(np.fmin(error, fit.period * width / 2))

@@ -96,13 +96,17 @@ TRAITS = (
             ),
             Quantity("second_depth", "a second minimum {} as deep as the first", "%", "binary"),
             Quantity("fourier_r21", "a Fourier ratio R21 of {}", "", "pulsating"),
-            Quantity("faint_fraction", "a faint phase of {} of the cycle", "%", "periodic"),
+            Quantity("faint_fraction", "a faint phase of {} of the cycle", "%", "pulsating"),
         ],
     ),
     Trait(
         "how exactly it repeats",
         "power$|log_false|best_period_|screen_|folded_|unexplained|residual_|ratio_error",
-        [Quantity("unexplained", "a best fold that leaves {} of the variance", "%")],
+        [
+            Quantity(
+                "unexplained", "a best fold that leaves {} of the variance", "%", "irregular", 0.5
+            )
+        ],
     ),
     Trait(
         "its power spectrum",
@@ -123,8 +127,8 @@ TRAITS = (
         "quantile|.*skewness|.*kurtosis|.*octile|bimodality|stetson"
         "|(bright|faint)_(fraction|outliers|pairs|nights)|worst_nights",
         [
-            Quantity("faint_outliers", "having {} of the points in dips", "%", "", 0.03),
-            Quantity("bright_outliers", "having {} of the points in peaks", "%", "", 0.03),
+            Quantity("faint_outliers", "having {} of the points in dips", "%", "irregular", 0.03),
+            Quantity("bright_outliers", "having {} of the points in peaks", "%", "irregular", 0.03),
             Quantity("skewness", "a skewness of {} in magnitude"),
         ],
     ),
