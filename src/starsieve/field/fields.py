@@ -182,7 +182,7 @@ class Fields:
         value, error, _, _ = self._correct_points(curves)
         return np.where(np.isinf(error), np.nan, value)
 
-    def weigh_periods(self, stars: Corrected, periods: Floats) -> tuple[Mask, Mask]:
+    def weigh_periods(self, stars: Corrected, periods: Floats) -> tuple[Mask, Floats]:
         """Compare periods with the other stars of their fields.
 
         Parameters
@@ -193,16 +193,18 @@ class Fields:
 
         Returns
         -------
-        is_shared, is_noise : ndarray of bool
-            Where many stars have that period, and where ordinary ones come close to its strength.
+        is_shared : ndarray of bool
+            Where many stars have that period.
+        strength : ndarray
+            The star's power there, over that which a tenth of the ordinary stars exceed.
         """
-        verdicts = np.zeros((len(periods), 2), bool)
+        is_shared, strength = np.zeros(len(periods), bool), np.full(len(periods), np.nan)
         for star in np.flatnonzero((periods > 0) & (stars.group != NONE)).tolist():
             group = self.groups[stars.group[star]]
             if group.witnesses:
                 curve = stars.curves.curve(star, group.band)
-                verdicts[star] = group.witnesses.weigh(curve, periods[star])
-        return verdicts[:, 0], verdicts[:, 1]
+                is_shared[star], strength[star] = group.witnesses.weigh(curve, periods[star])
+        return is_shared, strength
 
     def announce(self) -> None:
         """Log whether a field is used, what it drops and removes, and its scatter."""

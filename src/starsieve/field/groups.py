@@ -44,8 +44,10 @@ class Group:
         levels = self.trends.remove(curves, rows, value, error)
         expected, spread = self.scatter.expected(levels.mean, levels.error)
         expected = np.hypot(np.nan_to_num(expected, nan=1), LEFT_BEHIND * levels.unusual)
+        # Stars of no field keep errors that are too large, which only makes a model cautious.
+        scale = np.fmax(expected, levels.error) if self.number == NONE else expected
         is_all = curves.n_points.sum() == len(error)
-        error[slice(None) if is_all else curves.points] *= expected.repeat(curves.n_points)
+        error[slice(None) if is_all else curves.points] *= scale.repeat(curves.n_points)
         spread = spread.clip(SPREAD_A_REDNESS * self.redness, None)
         if self.number == NONE:  # they differ by telescope and weather, which excuses no variable
             spread = spread.clip(None, LOOSE_SPREAD)

@@ -16,7 +16,7 @@ STRAY = 3.5  # deviations at which a point is clipped
 NOISE_PRIOR = 10  # imaginary stars that say an exposure is as noisy as the others
 LOUD, SMOOTH = 2.5, 0.5  # a star's scatter over that of quiet ones; its serial correlation
 REACH = 5  # times the usual multiple of a smooth pattern, which a real signal could resemble
-INTRICATE = 15  # independent values of a pattern that no real signal resembles by chance
+INTRICATE = 10  # independent values of a pattern that no real signal resembles by chance
 FOLLOWS, LEAST_FOLLOWERS, FOLLOWERS_SHARE = 0.7, 8, 0.04
 _TINY = 1e-30
 
@@ -145,19 +145,23 @@ def _patterns(
     n_left = min(MOST_PATTERNS, n_exposures // EXPOSURES_A_PATTERN)
     for teachers in (is_calm, ~is_calm):
         while n_left and teachers.sum() >= LEAST_FOLLOWERS:
-            pattern, is_real = _strongest(rest[teachers], precision[teachers])
+            pattern, gains = _strongest(rest[teachers], precision[teachers])
             multiples, explained = _fit(rest, weight, pattern)
+            is_intricate = _turns(pattern) > INTRICATE
             # Real variables that resemble a smooth pattern rise as often as they fall.
             followers = multiples[explained > FOLLOWS]
-            net = len(followers) if _turns(pattern) > INTRICATE else abs(np.sign(followers).sum())
+            net = len(followers) if is_intricate else abs(np.sign(followers).sum())
             is_followed = net >= max(LEAST_FOLLOWERS, FOLLOWERS_SHARE * len(rest))
-            if not (is_followed or (is_real and teachers is is_calm)):
+            if not (
+                is_followed
+                or (teachers is is_calm and _is_shared(gains, n_exposures, is_intricate))
+            ):
                 break
-            if _turns(pattern) > INTRICATE and (more := ~teachers & (explained > 0.3)).any():
-                pattern, _ = _strongest(rest[teachers | more], precision[teachers | more], pattern)
+            if is_intricate and (more := ~teachers & (explained > 0.3)).any():
+                pattern, _ = _strongest(rest[teachers | more], precision[teachers | more])
                 multiples, _ = _fit(rest, weight, pattern)
             usual = _quantiles(np.abs(multiples[is_calm]), near[is_calm], 0.68) + 1e-9
-            most = usual * REACH * (1 + (1.5 * _turns(pattern) / INTRICATE) ** 3)
+            most = usual * REACH * (1 + (1.25 * _turns(pattern) / INTRICATE) ** 6)
             if is_followed:
                 most = np.maximum(most, 3 * np.median(np.abs(followers)))
             limit, n_left = near @ most, n_left - 1
@@ -173,31 +177,42 @@ def _fit(rest: Floats, weight: Floats, pattern: Floats) -> tuple[Floats, Floats]
 
 
 def _turns(pattern: Floats) -> float:
-    """How many independent values it has. White noise on a smooth pattern adds none."""
-    pattern = pattern[pattern != 0]
-    one, two = (pattern[lag:] @ pattern[:-lag] / (pattern @ pattern + _TINY) for lag in (1, 2))
-    memory = np.clip(max(one, two / one) if one > 0.3 else one, 0, 1)
-    return float(len(pattern) * (1 - memory) / (1 + memory))
+    """How many independent values it has, by the lag at which its correlation has halved.
+
+    That is measured from the first lag, so that white noise on a smooth pattern adds none.
+    """
+    pattern = pattern[pattern != 0] if pattern.any() else np.ones(2)
+    spectrum = np.abs(np.fft.rfft(pattern, 2 * len(pattern))) ** 2
+    correlation = np.fft.irfft(spectrum)[1:] / (pattern @ pattern)
+    if correlation[0] < 0.2:
+        return len(pattern)
+    return float(len(pattern) * np.log(2) / 2 / np.argmax(correlation < correlation[0] / 2))
 
 
-def _strongest(rest: Floats, precision: Floats, guess: Floats | None = None) -> tuple[Floats, bool]:
-    """The pattern that explains most when each star has one vote, and whether it beats chance."""
+def _strongest(rest: Floats, precision: Floats) -> tuple[Floats, Floats]:
+    """The pattern that explains most when each star has one vote, and its gains in chi-square."""
     sigmas = (rest * precision / _scatter(rest, precision)[:, None]).clip(-STRAY, STRAY)
     sigmas /= np.sqrt(_mean(sigmas**2, precision > 0) + _TINY)[:, None]
     weighted, weight = sigmas * precision, precision**2
-    pattern = np.random.default_rng(0).normal(size=len(rest)) @ weighted if guess is None else guess
-    for _ in range(20):
+    pattern = np.random.default_rng(0).normal(size=len(weight)) @ weighted
+    for _ in range(16):
         norms = weight @ pattern**2 + _TINY
         multiples = weighted @ pattern / norms
         known = multiples**2 @ weight
         pattern = multiples @ weighted / (known + 0.05 * known.mean() + _TINY)
-    gains, heard = multiples**2 * norms, weight.sum(axis=0, keepdims=True)
-    # Noise gives the edge of Marchenko and Pastur's law.
-    chance = (np.sqrt(len(rest)) + np.sqrt(np.count_nonzero(heard))) ** 2
-    n_voters = gains.sum() ** 2 / (gains @ gains + _TINY)
+    heard = weight.sum(axis=0, keepdims=True)
     pattern -= _mean(pattern[None], heard) * (heard[0] > 0)
-    pattern /= np.sqrt(_mean(pattern[None] ** 2, heard) + _TINY)
-    return pattern, bool(gains.sum() > 1.25 * chance and n_voters >= LEAST_FOLLOWERS)
+    return pattern / np.sqrt(_mean(pattern[None] ** 2, heard) + _TINY), multiples**2 * norms
+
+
+def _is_shared(gains: Floats, n_exposures: int, is_intricate: bool) -> bool:
+    """Whether a pattern with these gains is more than noise, or than unrelated variables, give."""
+    chance = (np.sqrt(len(gains)) + np.sqrt(n_exposures)) ** 2  # Marchenko and Pastur's edge
+    n_voters = gains.sum() ** 2 / (gains @ gains + _TINY)
+    # Some variables resemble any smooth pattern, so even the quiet stars must show it.
+    is_general = np.quantile(gains, 0.3) > 2 * 0.15 * chance / len(gains)  # 30% of chi-square
+    is_strong = gains.sum() > 1.25 * chance and n_voters >= LEAST_FOLLOWERS
+    return bool(is_strong and (is_intricate or is_general))
 
 
 def _mean(values: Floats, weight: Floats | Mask) -> Floats:

@@ -12,7 +12,7 @@ from starsieve.field.finding import BandCurves
 LEAST_WITNESSES, MOST_WITNESSES = 20, 80  # of each kind: ordinary, and the loudest
 MOST_POINTS, MOST_TIMES = 40_000, 8_000  # of each kind; of stars that share no exposures
 WHITE = np.log(10)  # the power that a tenth of stars with white noise exceed
-RED, BEYOND_RED = 2, 8  # times white; times the power of those stars, which chance could reach
+RED, BY_CHANCE = 2, 8  # times white; the strength that the best of many periods reaches in noise
 FOLLOWS, SIGNIFICANT, LEAST_FOLLOWERS = 0.15, 7, 5  # a share of variance; a power; stars
 BESIDE = np.array([-3.5, -2, 2, 3.5])  # widths of a peak
 
@@ -43,8 +43,11 @@ class Witnesses:
         table = csr_array((np.concatenate(terms), column, offsets_of(curves.n_points)))
         return cls(time - time[0], table, np.array(variance), curves.n_points, is_ordinary)
 
-    def weigh(self, curve: tuple[Floats, Floats, Floats], period: float) -> tuple[bool, bool]:
-        """Do many stars share this star's period? Is it no stronger than theirs by chance?"""
+    def weigh(self, curve: tuple[Floats, Floats, Floats], period: float) -> tuple[bool, float]:
+        """Whether many stars share this star's period, and its strength.
+
+        That is its power over the one that a tenth of the ordinary stars exceed at this period.
+        """
         time, value, error = curve
         # A binary's power lies at half of its period.
         frequencies = np.array([1, 2]) / period
@@ -52,14 +55,15 @@ class Witnesses:
         frequency = frequencies[own.argmax()]
         power = _power(self.terms, self.time, np.array([frequency]))[:, 0]
         level = np.quantile(power[self.is_ordinary], 0.9)
-        is_noise = level > RED * WHITE and own.max() < BEYOND_RED * level
+        strength = float(own.max() / max(level, WHITE))
         n_followers = self._followers(power[:, None])[0]
         if (
             n_followers >= LEAST_FOLLOWERS
         ):  # slow or crowded variables have neighbouring periods too
             beside = _power(self.terms, self.time, frequency + BESIDE / max(self.time[-1], 1e-3))
             n_followers -= 3 * self._followers(beside).mean()
-        return bool(is_noise or n_followers >= LEAST_FOLLOWERS), bool(is_noise)
+        is_red = level > RED * WHITE and strength < BY_CHANCE
+        return bool(is_red or n_followers >= LEAST_FOLLOWERS), strength
 
     def _followers(self, power: Floats) -> Floats:
         least = self.variance * np.maximum(SIGNIFICANT, FOLLOWS * self.n_points / 2)

@@ -9,9 +9,11 @@ from starsieve.curves import OK, LightCurves
 from starsieve.field import Field, Fields
 from starsieve.field.fields import Corrected
 from starsieve.field.groups import STANDS_OUT
+from starsieve.field.witnesses import BY_CHANCE
 from starsieve.model.sieve import Sifting, Stage
 
 ORDINARY_ODDS = 0.1  # of varying, for a star that scatters like its field
+PLAIN = 1.0  # an excess
 SHARED_PERIOD = "period shared by other stars of the field"
 
 
@@ -25,18 +27,18 @@ def in_field(
         curves = field.apply(curves)
         return curves, np.where(field.excess(curves) < STANDS_OUT, ORDINARY_ODDS, 1.0), []
     stars = field.correct(curves)
-    redness = np.array([group.redness for group in field.groups])[stars.group]
-    odds = np.where(stars.excess < STANDS_OUT, ORDINARY_ODDS / redness, 1.0)
-    return stars.curves, odds, [_SharedPeriods(field, stars)]
+    # A faint signal shows only in the search, so just the plainest stars are doubted before it.
+    early = np.where(stars.excess < PLAIN, ORDINARY_ODDS, 1.0)
+    return stars.curves, early, [_FieldStage(field, stars)]
 
 
 @dataclass(frozen=True, eq=False)
-class _SharedPeriods(Stage):
+class _FieldStage(Stage):
     """It belongs to one batch, and so to no model's file."""
 
-    kind = "shared_periods"
+    kind = "field_stage"
     features = ()
-    question = "Do other stars of the field have its period?"
+    question = "Does it stand out from its field, in its scatter or its period?"
 
     fields: Fields
     stars: Corrected
@@ -45,12 +47,18 @@ class _SharedPeriods(Stage):
         found = sifting.predictions
         varies = (found.status == OK) & ~sifting.constant & ~sifting.given
         periods = np.where(varies, found.period, np.nan)
-        is_shared, is_noise = self.fields.weigh_periods(self.stars, periods)
+        is_shared, strength = self.fields.weigh_periods(self.stars, periods)
+        redness = np.array([group.redness for group in self.fields.groups])[self.stars.group]
+        is_ordinary = (self.stars.excess < STANDS_OUT) & ~(strength > 1.5 * BY_CHANCE)
+        odds = np.where(is_ordinary, ORDINARY_ODDS / redness, 1) / sifting.odds
+        yes = found.variability * odds
+        found.variability = yes / (yes + 1 - found.variability)
+        # Narrow eclipses have little power at their period, however deep they are.
+        is_noise = is_shared & (strength < BY_CHANCE) & (self.stars.excess < 2 * STANDS_OUT)
+        found.variability[is_noise] = np.fmin(found.variability[is_noise], ORDINARY_ODDS)
         found.caution(is_shared, SHARED_PERIOD)
-        if sifting.sets_aside:  # but narrow eclipses have little power, however deep they are
-            is_noise &= self.stars.excess < 2 * STANDS_OUT
-            sifting.constant |= is_noise
-            found.variability[is_noise] = np.fmin(found.variability[is_noise], ORDINARY_ODDS)
+        if sifting.sets_aside:
+            sifting.constant |= varies & ((odds < 1) | is_noise) & (found.variability < 0.5)
 
     def check(self, n_features: int, n_classes: int) -> None:
         """It is never read from a file."""
