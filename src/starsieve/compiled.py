@@ -4,11 +4,15 @@ Numba's cache notices an edit only to a kernel's own file. So a kernel is filed 
 holds a digest of the other files whose kernels its module imports.
 """
 
+import atexit
 import inspect
 import logging
+import subprocess
 import sys
+import time
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -17,9 +21,20 @@ import numba
 from numba.core import codegen, compiler, event
 from numba.extending import is_jitted
 
+from starsieve.parallel import spare_cores
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger(__name__)
+
+_MOST_HELPERS, _SECONDS_BETWEEN_NOTICES = 3, 8
+_NOT_KEPT = "To do that only once, set NUMBA_CACHE_DIR to a writable folder"
+_PARTS = {
+    "curves": "the reader",
+    "features": "the features",
+    "period": "the period search",
+    **dict.fromkeys(("predictors", "classifiers", "trees"), "the classifiers"),
+}
 
 
 class _PartLibrary(codegen.JITCodeLibrary):
@@ -99,9 +114,7 @@ def _compile(function: Function, **options: Any) -> Function:
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Numba found no folder that it may write to
-        _FirstCompilation.outlook = (
-            "To do that only once, set NUMBA_CACHE_DIR to a writable folder."
-        )
+        _Compilation.is_kept = False
         return cast(Function, numba.njit(**options)(function))
 
 
@@ -121,19 +134,41 @@ def _is_intrinsic(value: object) -> bool:
     return type(value).__module__ == "numba.core.extending"
 
 
-class _FirstCompilation(event.Listener):
-    """Explains the wait, once, when a kernel is not in the cache."""
+class _Compilation(event.Listener):
+    """Explains the wait when a kernel is not in the cache, and shares the work among the cores."""
 
-    announced = False
-    outlook = "That happens once; later runs start at once."
+    is_kept = True
+    began = spoke = 0.0
+    has_help = False
 
     def on_start(self, started: Any) -> None:
-        if not self.announced and started.data["dispatcher"].__module__.startswith("starsieve"):
-            self.announced = True
-            log.info("Compiling for this machine. %s", self.outlook)
+        root, package, *_ = *started.data["dispatcher"].__module__.split("."), ""
+        if root != "starsieve":
+            return
+        now = time.monotonic()
+        if not self.began:
+            self.began = self.spoke = now
+            once = "That happens once" if self.is_kept else _NOT_KEPT
+            log.info("Compiling for this machine, which can take a minute. %s.", once)
+        elif now - self.spoke > _SECONDS_BETWEEN_NOTICES:
+            self.spoke = now
+            log.info("Compiling %s (%.0f s so far).", _PARTS.get(package, "more"), now - self.began)
+        if package in ("curves", "features", "period") and self.is_kept and not self.has_help:
+            self.has_help = True
+            _start_helpers()
 
     def on_end(self, ended: Any) -> None:
         pass
 
 
-event.register("numba:compile", _FirstCompilation())
+def _start_helpers() -> None:
+    """Numba compiles on one core. So other processes fill the cache with what comes later."""
+    count, nowhere = min(spare_cores(), _MOST_HELPERS), subprocess.DEVNULL
+    for number in range(count):
+        command = [sys.executable, "-P", "-m", "starsieve.warmup", str(number), str(count)]
+        with suppress(OSError):  # it is only slower without them
+            helper = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+            atexit.register(helper.terminate)
+
+
+event.register("numba:compile", _Compilation())

@@ -31,23 +31,31 @@ class unlocked_cached_property(cached_property[Result]):
 
 
 _default_jobs: int | None = None
+_is_a_command = False
 _thread = _Thread()
 
 
 def set_default_jobs(n_jobs: int | None) -> None:
     """Set what `n_jobs=None` means in this process. Call it before NumPy and Polars load."""
-    global _default_jobs
-    _default_jobs = n_jobs
+    global _default_jobs, _is_a_command
+    _default_jobs, _is_a_command = n_jobs, True
     os.environ["POLARS_MAX_THREADS"] = str(count_jobs(n_jobs))
     # BLAS runs inside our threads. Its own would compete, and change the order of its sums.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
 
 
+def spare_cores() -> int:
+    """The cores beyond one that a command may use. A program that imports the library has none."""
+    return _cores_for(None) - 1 if _is_a_command else 0
+
+
 def count_jobs(n_jobs: int | None = None) -> int:
     """Threads to use: None is the default, all cores unless set; -1 is all, -2 all but one."""
-    if _thread.abandoned is not None:
-        return 1
+    return 1 if _thread.abandoned is not None else _cores_for(n_jobs)
+
+
+def _cores_for(n_jobs: int | None) -> int:
     n_jobs = n_jobs or _default_jobs or -1
     if n_jobs > 0:
         return n_jobs

@@ -32,6 +32,7 @@ COMMANDS = (
     "convert",
     "info",
     "fetch",
+    "compile",
 )
 INTERRUPTED = 130
 
