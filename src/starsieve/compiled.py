@@ -32,7 +32,7 @@ _NOT_KEPT = "To do that only once, set NUMBA_CACHE_DIR to a writable folder"
 _PARTS = {
     "curves": "the reader",
     "features": "the features",
-    "period": "the period search",
+    **dict.fromkeys(("period", "numerics"), "the period search"),
     **dict.fromkeys(("predictors", "classifiers", "trees"), "the classifiers"),
 }
 

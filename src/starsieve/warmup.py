@@ -6,6 +6,7 @@ begin at that far end, and each takes from the cache what another has finished.
 
 import gc
 import sys
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,6 +14,10 @@ from starsieve.curves import OK, LightCurves
 from starsieve.features import eclipses, extract
 from starsieve.features.registry import FEATURES, SEARCHED
 from starsieve.period import find_periods, fit_fold, fit_fourier
+from starsieve.period.candidates import N_CANDIDATES
+from starsieve.period.candidates.boxes import box_candidates
+from starsieve.period.choice.measures import measure
+from starsieve.period.series.pooling import pool_star
 
 
 def help_to_compile(number: int, count: int) -> None:
@@ -21,9 +26,13 @@ def help_to_compile(number: int, count: int) -> None:
     value = 15 + 0.01 * np.sin(time) + (time / period % 1 < 0.1)
     # Built directly, as cleaning would compile what the command is busy with.
     star = LightCurves(time, value, np.full(200, 0.01), np.array([0, 200]), ["star"], [OK])
-    steps = [
+    block, no_candidates = pool_star(star, 0), np.zeros((1, N_CANDIDATES))
+    block.stars["skewness"] = 1  # so that eclipses are measured too
+    steps: list[Callable[[], object]] = [
         lambda: fit_fourier(star, period),
         lambda: fit_fold(star, 0, period[0]),
+        lambda: measure(block, no_candidates),
+        lambda: box_candidates(block, np.zeros(1), no_candidates),
         lambda: (eclipses.compute(star, period), extract(star, sorted(FEATURES - SEARCHED))),
         lambda: find_periods(star),
     ]
