@@ -16,12 +16,12 @@ from starsieve.description.classes import IN_WORDS, NEVER_PERIODIC, PULSATORS
 from starsieve.errors import StarsieveError
 from starsieve.model import Model
 from starsieve.period import all_band_periodogram, find_periods, fit_fold
+from starsieve.report.colour_magnitude import ASSUMED_ERROR, LEAST_SIGMAS, SEQUENCES
 from starsieve.vetting.candidates import Candidates
 
 MOST_POINTS, MOST_IN_THUMBNAIL = 100_000, 1500
 N_PHASES, N_PEAKS = 1000, 4000
 PEAK_WIDTH = 1.0  # cycles over the whole curve, on either side
-SURE_PARALLAX = 3  # times its error
 BLUE_TO_RED = ("u", "b", "g", "bp", "c", "v", "r", "o", "rp", "i", "z", "y", "j", "h", "k", "ks")
 UNCHECKED = [NO_POSITION, "vsx not reached"]  # cautions
 _LISTED = (
@@ -110,7 +110,7 @@ def _kinds(model: Model) -> list[Json]:
 def _diagrams(rows: pl.DataFrame) -> list[Json]:
     """Colour against magnitude, the most telling first. A star that lacks either has nulls."""
     parallax, colour = pl.col("parallax"), pl.col("bp_rp")
-    is_sure = parallax > SURE_PARALLAX * pl.col("parallax_error").fill_null(0)
+    is_sure = parallax > LEAST_SIGMAS * pl.col("parallax_error").fill_null(ASSUMED_ERROR)
     absolute = pl.when(is_sure).then(pl.col("g_mag") + 5 * parallax.log10() - 10)
     axes = [("BP − RP", colour, "Absolute G", absolute), ("BP − RP", colour, "G", pl.col("g_mag"))]
     bands = rows["medians"].explode().struct.field("band").drop_nulls()
@@ -122,7 +122,11 @@ def _diagrams(rows: pl.DataFrame) -> list[Json]:
     for x_label, x, y_label, y in axes:
         both = rows.select(pl.when((x + y).is_finite()).then(pl.struct(x=x.round(3), y=y.round(3))))
         if (points := both.to_series().struct.unnest())["x"].count():
-            labels = {"xLabel": x_label, "yLabel": y_label, "isAbsolute": y is absolute}
+            labels = {
+                "xLabel": x_label,
+                "yLabel": y_label,
+                "sequences": SEQUENCES if y is absolute else {},
+            }
             diagrams.append(labels | points.to_dict(as_series=False))
     return diagrams
 

@@ -9,8 +9,6 @@ import { recall, runErrands } from "./server.js";
 import { kindOf, periodOf, verdictOf } from "./verdicts.js";
 
 const SNAP = 7; // pixels from a click to the peak that it means
-// Roughly where dwarfs lie, from B to M, in BP − RP and absolute G.
-const MAIN_SEQUENCE = [[-0.3, 0, 0.4, 0.8, 1, 1.4, 1.85, 2.2, 2.95, 4.1], [-2, 1.1, 2.6, 4.6, 5.6, 6.8, 8.2, 9.3, 11.2, 14.2]];
 
 const plots = {
   folded: new Plot($("#folded canvas")),
@@ -171,18 +169,19 @@ function drawColours() {
   const { star } = shown;
   const diagram = page.diagrams.find(({ x }) => x[star.at] !== null);
   if (!diagram) return plots.colours.show({ blank: "no colour" });
-  const { x, y, isAbsolute } = diagram;
+  const { x, y } = diagram;
+  const sequences = Object.values(diagram.sequences);
   const placed = page.stars.filter(({ at }) => x[at] !== null);
   const alike = placed.filter((other) => other.class === star.class);
   const [xs, ys] = [x, y].map((values) => (stars) => stars.map(({ at }) => values[at]));
   plots.colours.show({
-    x: around([...xs(placed), ...(isAbsolute ? [-0.3, 3] : [])], 0.06),
-    y: around([...ys(placed), ...(isAbsolute ? [-2, 11] : [])], 0.06).reverse(),
+    x: around([...xs(placed), ...sequences.flatMap(([colours]) => colours)], 0.06),
+    y: around([...ys(placed), ...sequences.flatMap(([, mags]) => mags)], 0.06).reverse(),
     xLabel: diagram.xLabel,
     yLabel: diagram.yLabel,
     paint(plot) {
       const some = (stars) => stars.filter((_, at) => at % Math.ceil(stars.length / 2000) === 0);
-      if (isAbsolute) plot.line(...MAIN_SEQUENCE, tone("muted"), { width: 8, alpha: 0.15 });
+      for (const [colours, mags] of sequences) plot.line(colours, mags, tone("muted"), { width: 8, alpha: 0.15 });
       plot.points(xs(some(placed)), ys(some(placed)), tone("muted"), { radius: 1.3, alpha: 0.35 });
       plot.points(xs(some(alike)), ys(some(alike)), tone("accent"), { radius: 1.4, alpha: 0.7 });
       plot.points(xs([star]), ys([star]), tone("paper"), { radius: 6.5, alpha: 1 });
