@@ -45,7 +45,8 @@ class Trait(NamedTuple):
 # What says more of the survey than of the star, and so is never given as a reason.
 SAMPLING = Trait(
     "how it was observed",
-    "points|span|typical_error|close_share|nights$|coverage|eclipse_points|colour_precision",
+    "points|span|typical_error|close_share|nights$|coverage|eclipse_points|colour_precision"
+    "|infrared|glance_",
 )
 # A feature belongs to the first trait that matches it.
 TRAITS = (
@@ -53,7 +54,8 @@ TRAITS = (
     Trait("its brightness", "median$", [Quantity("median", "a median of {}", " mag")]),
     Trait(
         "its period",
-        "best_period(_cycles)?$|period$|cycle$|screen_frequency|screen_daily|daily_|leavitt",
+        "best_period(_cycles)?$|period$|cycle$|screen_frequency|screen_daily|daily_|leavitt"
+        "|period_",
         [
             Quantity("best_period", "a period of {}", " d", "periodic"),
             Quantity("period", "a period of {}", " d", "periodic"),

@@ -10,6 +10,7 @@ FEATURES = (
     Feature("colour_slope", "", "−d ln amplitude / d ln wavelength, over the bands of known name"),
     Feature("colour_precision", "", "one over the standard error of that; 0 with one band"),
 )
+BAND_FEATURES = (Feature("infrared", "", "1 if the main band lies beyond 1,100 nm, and else 0"),)
 
 # Rough effective wavelengths in nanometres. An unlisted name is tried in the other case.
 WAVELENGTHS = {
@@ -25,6 +26,11 @@ def wavelength(band: str) -> float:
     """In nanometres, or NaN for a name that says nothing."""
     spellings = (band, band.lower(), band.upper())
     return next((WAVELENGTHS[name] for name in spellings if name in WAVELENGTHS), np.nan)
+
+
+def compute_band(curves: LightCurves) -> Floats:
+    is_infrared = {band: wavelength(band) > 1100 for band in set(curves.bands)}
+    return np.array([is_infrared[band] for band in curves.bands], float).reshape(-1, 1)
 
 
 def compute(curves: LightCurves, gains: Floats) -> Floats:

@@ -16,6 +16,7 @@ from starsieve.features import (
     colour,
     eclipses,
     events,
+    glance,
     period_free,
     periodic,
     pooling,
@@ -75,6 +76,8 @@ _SCALE = ("pooled_median", "pooled_scatter")
 
 # Of two groups with one feature, the first is the cheaper.
 GROUPS = (
+    Group("glance", glance.FEATURES, lambda batch: glance.compute(batch.curves), "all"),
+    Group("band", colour.BAND_FEATURES, lambda batch: colour.compute_band(batch.curves), "all"),
     Group(
         "robust",
         statistics.ROBUST_FEATURES,
@@ -131,6 +134,14 @@ GROUPS = (
         searched.FEATURES,
         lambda batch: searched.compute(batch.solution()),
         "all",
+        searches=True,
+    ),
+    Group(
+        "rivals",
+        searched.RIVAL_FEATURES,
+        lambda batch: searched.compute_rivals(batch.solution()),
+        "all",
+        ("best_period",),
         searches=True,
     ),
     Group(

@@ -1,5 +1,7 @@
 """What the period search says of a star, as features."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from starsieve.arrays import Floats
@@ -21,6 +23,19 @@ FEATURES = (
     Feature("best_period_amplitude", "mag", "the range of the folded curve"),
     Feature("box_significance", "", "how clearly a box search found eclipses; 0 if it did not"),
 )
+EDGES = np.array([0, 0.11, 0.2, 0.45, 1, 4, 20, np.inf])  # days, between the classes' periods
+RIVAL_FEATURES = (
+    Feature(
+        "period_chance_<p>",
+        "",
+        "the probability that the period lies from p days to the next p, among the four best",
+        [f"{edge:g}" for edge in EDGES[:-1]],
+    ),
+    Feature("period_chance_double", "", "the probability of twice the best period"),
+    Feature("period_chance_half", "", "the probability of half of it"),
+    Feature("period_rival", "d", "the second best period"),
+    Feature("period_chance_rival", "", "its probability"),
+)
 
 
 def compute_screen(curves: LightCurves, settings: SearchSettings, n_jobs: int | None) -> Floats:
@@ -31,3 +46,12 @@ def compute_screen(curves: LightCurves, settings: SearchSettings, n_jobs: int | 
 def compute(found: Periods) -> Floats:
     fit = found.log_false_alarm, found.amplitude, found.box_significance
     return np.column_stack([found.period, found.period_error, found.cycles, found.confidence, *fit])
+
+
+def compute_rivals(found: Periods) -> Floats:
+    periods = np.column_stack([found.period, found.rivals])
+    first = np.nan_to_num(found.confidence, nan=1)  # a given period is sure
+    chances = np.nan_to_num(np.column_stack([first, found.rival_probabilities]))
+    cells = [(low <= periods) & (periods < high) for low, high in pairwise(EDGES)]
+    cells += [np.abs(periods / found.period[:, None] / times - 1) < 0.005 for times in (2, 0.5)]
+    return np.column_stack([*(chances * cells).sum(axis=2), periods[:, 1], chances[:, 1]])

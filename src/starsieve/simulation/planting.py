@@ -79,7 +79,8 @@ class Surveys(NamedTuple):
         star = sparser(host.noise, random, 0.5)
         if stars is self.quiet:
             return host._replace(noise=star.centred(), is_real=True)
-        return _simulated(star.time, star.band, random)._replace(telescope=host.telescope)
+        band = np.full(len(star.time), "Ks") if random.random() < 0.1 else star.band
+        return _simulated(star.time, band, random)._replace(telescope=host.telescope)
 
 
 def _simulated(time: Floats, band: Array, random: Generator, in_space: bool = False) -> Host:
@@ -152,8 +153,12 @@ class Planter(NamedTuple):
         # Neighbours' light shrinks an amplitude. So does a broad band, for a star as red as a Mira.
         blend = random.uniform(0.5, 1) if random.random() < (0.5 if kind == "M" else 0.12) else 1
         signal = (signal[seen] - np.median(signal[seen])) * random.lognormal(0, 0.1) * blend
-
         in_space = host.noise.is_stared_at
+        if (
+            in_space and kind in ("EB", "EW") and random.random() < 0.35
+        ):  # barely aslant, or diluted
+            signal *= log_uniform(random, 0.004, 0.3)
+
         floor = log_uniform(random, *((2e-5, 3e-4) if in_space else (0.0025, 0.012)))
         scale = self._scale(host, min(max(signal.std() / log_uniform(random, 0.5, 40), floor), 0.3))
         fainter = scale * (10 ** (0.4 * random.uniform(0, 0.7) * signal)).clip(0.2, 3)
