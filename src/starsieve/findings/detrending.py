@@ -17,7 +17,7 @@ LONG_GAP = 6.0  # days: no level can be followed across more
 LEVEL_WINDOWS = 0.4, 1.5  # days
 # Magnitudes. A greater slow change is the star's own. Under a clear period, more may be drift.
 MOST_DRIFT, MOST_DRIFT_UNDER_A_PERIOD = 0.1, 0.3
-STIFF = 60.0  # days that one cubic covers, where the star may be slow
+STIFF, SUPPLE = 60.0, 10.0  # days that one cubic covers: where the star may be slow, and at least
 SLOWEST_ROTATION = 45.0  # days
 FEW_CYCLES, MANY_CYCLES = 1.5, 6.0
 
@@ -178,7 +178,7 @@ def _drift(all_times: Floats, all_values: Floats) -> Floats | None:
     wave = np.hstack([np.sin(angles), np.cos(angles)])
     # Each choice is a basis, the least ratio of its variance to the star's, and its widest range.
     if is_clear:  # pieces of over three cycles leave a star of two spots its full period
-        n_pieces = max(int(min(cycles / 3, max(span / 12, 3))), n_pieces)
+        n_pieces = max(int(min(cycles / 3, max(span / SUPPLE, 3))), n_pieces)
         choices = [(_splines(phase, n_pieces), 0.25, MOST_DRIFT_UNDER_A_PERIOD)]
     elif span > SLOWEST_ROTATION:
         choices = [(stiff, 0.3, MOST_DRIFT)]
@@ -190,6 +190,10 @@ def _drift(all_times: Floats, all_values: Floats) -> Floats | None:
         gain, noise = value.var() - left.var(), scatter(np.diff(left)) ** 2 / 2
         own = left.var() - (0 if is_clear else 0.95 * noise)
         if gain > max(least * own, 30 * left.var() / len(left)) and np.ptp(drift) < widest:
+            if span > SLOWEST_ROTATION and cycles < 4 and gain > 60 * own:
+                # A wave so slow, and so much smaller than the drift, is only more of the drift.
+                supple = _splines(phase, round(span / SUPPLE))
+                drift = supple @ _fitted(supple, value, used)
             return np.interp(all_times, time, drift)
     return None
 

@@ -172,7 +172,7 @@ def _each_dip(time: Floats, rest: Floats, box: Box) -> tuple[Floats, Floats, Flo
     sides = [_in_boxes(time, rest, times + side * reach, reach)[1] for side in (-1, 1)]
     times = times[np.minimum(*sides) > 0]
     sums, counts = _in_boxes(time, rest, times, box.length)
-    if counts.sum() <= 1.5 * len(times):  # lone points, such as a thruster leaves
+    if counts.sum() <= 1.5 * len(times):  # too short for this cadence
         return times[:0], times[:0], times[:0]
     out = ~box._replace(length=min(2 * box.length, box.period / 3)).covers(time)
     boxes, sizes = _in_boxes(time[out], rest[out], time[out], box.length)
@@ -191,6 +191,8 @@ def _vetted(time: Floats, value: Floats, box: Box, n_transits: int) -> Transit |
     width = max(round(box.length / cadence_of(time)), 1)
     noise = scatter(rest[out]) * max(redness(rest[out], width), 1)
     depth, error = rest[inside].mean(), noise / np.sqrt(inside.sum())
+    if np.median([np.roll(rest, step)[inside] for step in (-1, 0, 1)], 0).mean() < 0.6 * depth:
+        return None  # mostly lone points, such as a thruster leaves
     number, offset = box.fold(time)
     middles, elsewhere, errors = _rest_of_fold(offset[out], rest[out] / noise, box, inside.sum())
     centre = np.abs(offset) < box.length / 4  # where a catalogue measures the depth
