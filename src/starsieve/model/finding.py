@@ -11,7 +11,8 @@ from starsieve.findings.transits import without_transits
 from starsieve.model.sieve import Sifting, Stage
 
 CUT_OUT, OUTBURST = "classed without its transits", "one night in outburst"
-OUTBURST_IS_CV = 0.7  # the share of Catalina's stars with such a night that are labelled CV
+OUTBURST_IS_CV = 0.7  # about the share among labelled Catalina stars with such a night
+ONE_POINTING = 90.0  # days: the longest that one drift runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,10 @@ class TransitStage(_Fixed):
 
 
 class FlareStage(_Fixed):
-    """Counts flares. A star with a night in outburst is a CV, unless another class is likelier."""
+    """Counts flares. A star with a night in outburst is a CV, unless another class is likelier.
+
+    Coming last, it also doubts a period so long that detrending may have left it.
+    """
 
     kind = "flare_stage"
     question = "Does it flare? A night in outburst makes it a CV."
@@ -74,6 +78,10 @@ class FlareStage(_Fixed):
         if not measured:
             return
         found.n_flares, found.flares = find_flares(measured.curves, measured.n_jobs)
+        for star, causes in found.detrended.items():
+            span = np.ptp(measured.curves.curve(star)[0])
+            if "drift" in causes and found.period[star] > min(span, ONE_POINTING) / 4.5:
+                found.caution(np.array([star]), "period may be left by drift")
         is_cv = (np.array(found.classes) == "CV") & found.allowed
         for star, flares in found.flares.items():
             if not any(flare.is_outburst for flare in flares):
