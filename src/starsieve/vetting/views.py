@@ -26,9 +26,9 @@ BLUE_TO_RED = ("u", "b", "g", "bp", "c", "v", "r", "o", "rp", "i", "z", "y", "j"
 UNCHECKED = [NO_POSITION, "vsx not reached"]  # cautions
 _LISTED = (
     *("id", "class", "subtype", "probability", "novelty", "period", "amplitude", "status"),
-    *("cautions", "transit_period", "is_new", *KNOWN),
+    *("cautions", "transit_period", "n_flares", "is_new", *KNOWN),
 )
-_SHOWN_ELSEWHERE = ("Class", "Subtype", "Status", "Rivals", "Known as")
+_SHOWN_ELSEWHERE = ("Class", "Subtype", "Status", "Rivals", "Known as", "Joined with", "Cautions")
 
 Json = dict[str, Any]
 
@@ -149,6 +149,7 @@ def _bands(one: LightCurves, most: int, with_errors: bool) -> list[Json]:
                     "place": place,
                     "n_points": int(own.sum()),
                     "median": float(np.median(every.value[own])),
+                    "noise": float(np.nan_to_num(np.median(every.error[own]))),
                     "time": _listed(every.time[drawn], 6),
                     "mag": _listed(every.value[drawn], 6),
                     "error": _listed(every.error[drawn], 6) if has_errors else None,
@@ -171,9 +172,13 @@ def _choices(star: Description) -> list[Json]:
     own = {star.subtype or "": star.subtype_probability or star.probability} | star.other_subtypes
     chances = {(star.class_, subtype): chance for subtype, chance in own.items() if star.class_}
     chances |= {(label, ""): chance for label, chance in star.runners_up.items()}
+    # Of answers that are all unlikely, another subtype is the one most often wanted.
+    order = sorted(
+        chances, key=lambda kind: (-round(chances[kind] or 0, 2), kind[0] != star.class_)
+    )
     return [
-        {"label": label, "subtype": subtype, "probability": chance}
-        for (label, subtype), chance in sorted(chances.items(), key=lambda pair: -(pair[1] or 0))
+        {"label": label, "subtype": subtype, "probability": chances[label, subtype]}
+        for label, subtype in order
     ]
 
 

@@ -8,6 +8,7 @@ const COLOURS = {
 };
 const SPARE = ["#4a7fe8", "#e0762f", "#1f9e7a", "#c2408f", "#c99700", "#3fa7d6", "#7a55c7", "#9a6a4c"];
 const MOST_WILD = 2; // more points than that on one side may be a narrow eclipse
+const NOISY = 2.5; // times the main band's errors: such a band sets neither the scale nor phase zero
 const PHASES = [-0.5, 1.5];
 
 /** Give each band a colour: its filter's own, unless another band has taken it. */
@@ -30,15 +31,15 @@ export function aligned(bands) {
 export function inTime(bands, isSmall = false) {
   if (!bands.length) return { blank: "no points" };
   const start = Math.floor(Math.min(...bands.map((band) => band.time[0])));
-  const times = bands.map((band) => band.time.map((time) => time - start));
+  const shifted = noisiestFirst(bands).map((band) => ({ ...band, time: band.time.map((time) => time - start) }));
   return {
-    x: around(times.flat(), 0.015),
+    x: around(shifted.flatMap((band) => band.time), 0.015),
     y: magnitudeLimits(bands),
     xLabel: `Days since ${start}`,
     yLabel: "Magnitude",
     paint(plot) {
       const style = dots(bands, isSmall, 1);
-      bands.forEach((band, at) => plot.points(times[at], band.mag, band.colour, { ...style, errors: band.error }));
+      for (const band of shifted) plot.points(band.time, band.mag, band.colour, { ...style, errors: band.error });
     },
   };
 }
@@ -46,23 +47,25 @@ export function inTime(bands, isSmall = false) {
 /** Two cycles, from the greatest light or else the least. The scene's `fit` may be set later. */
 export function inPhase(bands, period, fromMaximum, isSmall = false) {
   if (!bands.length) return { blank: "no points" };
-  const epoch = extreme(bands, period, fromMaximum ? -1 : 1);
+  const isAligned = bands.some((band) => band.shift);
+  const precise = bands.filter((band) => band.noise <= NOISY * bands[0].noise);
+  const epoch = extreme(precise, period, fromMaximum ? -1 : 1);
   const twice = (values) => values?.concat(values);
-  const cycles = bands.map((band) => {
+  const cycles = noisiestFirst(bands).map((band) => {
     const phases = band.time.map((time) => fraction((time - epoch) / period - PHASES[0]) + PHASES[0]);
     return { ...band, phase: phases.concat(phases.map((phase) => phase + 1)), mag: twice(band.mag), error: twice(band.error) };
   });
   return {
     x: PHASES,
-    y: magnitudeLimits(bands),
+    y: magnitudeLimits(isAligned ? precise : bands),
     xLabel: "Phase",
-    yLabel: bands.some((band) => band.shift) ? "Magnitude, bands aligned" : "Magnitude",
+    yLabel: isAligned ? "Magnitude, bands aligned" : "Magnitude",
     paint(plot) {
       const style = dots(bands, isSmall, 2);
       for (const band of cycles) plot.points(band.phase, band.mag, band.colour, { ...style, errors: band.error });
       if (!this.fit) return;
       const first = fraction((this.fit.epoch - epoch) / period) - 2;
-      for (const band of bands.some((band) => band.shift) ? bands.slice(0, 1) : bands) {
+      for (const band of isAligned ? bands.slice(0, 1) : bands) {
         const cycle = this.fit.bands[band.place]?.map((mag) => mag + band.shift) ?? [];
         const mags = twice(twice(cycle));
         plot.line(mags.map((_, at) => first + at / cycle.length), mags, tone("ink"), { alpha: 0.6 });
@@ -71,6 +74,7 @@ export function inPhase(bands, period, fromMaximum, isSmall = false) {
   };
 }
 
+const noisiestFirst = (bands) => bands.toSorted((one, other) => other.noise - one.noise);
 const fraction = (cycles) => cycles - Math.floor(cycles);
 
 /** The more points there are, the smaller and paler. */

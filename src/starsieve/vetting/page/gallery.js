@@ -49,10 +49,12 @@ export function markPage(current) {
     const period = periodOf(star);
     element.className = `tile ${star.isPicked ? "picked" : stateOf(star)} ${star === current ? "current" : ""}`;
     element.title = [star.id, star.known_name, star.cautions, verdictOf(star).note].filter(Boolean).join("\n");
+    const finding = star.transit_period ? "transit" : star.n_flares && "flares";
+    const name = (!kindOf(star).label && finding) || nameOf(kindOf(star));
     const chance = kindOf(star).label === star.class && make("small", {}, ` ${star.probability.toFixed(2)}`);
     const caution = star.cautions && make("b", { className: "caution" }, " !");
     top.replaceChildren(
-      make("span", {}, make("b", {}, nameOf(kindOf(star))), chance, caution),
+      make("span", {}, make("b", {}, name), chance, caution),
       make("span", {}, period ? `${days(period, 5)} d` : "no period"),
     );
     const extent = star.amplitude && `${star.amplitude.toPrecision(2)} mag`;

@@ -264,6 +264,8 @@ function drawKeys(view) {
   if ($("#keys").view === view) return;
   const button = ({ keys: [key], does }) => make("button", { onclick: () => press(key) }, cap(key), does);
   Object.assign($("#keys"), { view }).replaceChildren(...KEYS.filter(({ shown }) => shown?.includes(view)).map(button));
+  const line = ({ keys, does }) => make("p", {}, ...keys.map(cap), ` ${does}`);
+  $("#help div").replaceChildren(...KEYS.filter(({ views }) => (views ?? view) === view).map(line));
 }
 
 /** Returns how many stars are undecided. */
@@ -282,8 +284,7 @@ function drawEnding(undecided) {
   words.textContent = undecided ? `Still undecided: ${count(undecided)}.` : "Next, starsieve catalogue --labels makes the table for the paper.";
   button.textContent = undecided ? "Show the undecided" : "Look at them again";
   button.onclick = () => {
-    form.reset();
-    form.kind.value = "";
+    for (const field of form) if (field !== form.order) field.value = "";
     form.state.value = undecided ? "undecided" : "";
     act(relist);
   };
@@ -313,7 +314,6 @@ function listen() {
   $("#period").onblur = ({ target: { value, defaultValue } }) => value !== defaultValue && act(() => typePeriod(value), true);
   $("#note").onblur = ({ target: { star, value } }) => act(() => saveNote(star, value), true);
   for (const box of document.querySelectorAll("dialog")) box.onclick = (event) => event.target === box && box.close();
-  $("#help div").append(...KEYS.map(({ keys, does }) => make("p", {}, ...keys.map(cap), ` ${does}`)));
 
   const onTile = (action) => (event) => {
     const star = event.target.closest(".tile")?.star;

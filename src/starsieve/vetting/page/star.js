@@ -89,6 +89,7 @@ function drawWords() {
   known.push(star.known_separation != null && `${star.known_separation.toFixed(1)}″ away`);
   const isNew = star.is_new ? "New: no catalogue that was matched has it" : "";
   $("#known").textContent = isKnown(star) ? `Known: ${known.filter(Boolean).join(" · ")}` : isNew;
+  $("#cautions").textContent = star.cautions ? `Caution: ${star.cautions}` : "";
   if (document.activeElement !== $("#note")) Object.assign($("#note"), { value: verdictOf(star).note, star });
 }
 
@@ -168,6 +169,7 @@ function foldOnPeak(beside) {
 function drawColours() {
   const { star } = shown;
   const diagram = page.diagrams.find(({ x }) => x[star.at] !== null);
+  $("#colours small").textContent = diagram && star.class ? `• ${star.class}` : "";
   if (!diagram) return plots.colours.show({ blank: "no colour" });
   const { x, y } = diagram;
   const sequences = Object.values(diagram.sequences);
@@ -186,8 +188,6 @@ function drawColours() {
       plot.points(xs(some(alike)), ys(some(alike)), tone("accent"), { radius: 1.4, alpha: 0.7 });
       plot.points(xs([star]), ys([star]), tone("paper"), { radius: 6.5, alpha: 1 });
       plot.points(xs([star]), ys([star]), tone("rejected"), { radius: 4.5, alpha: 1 });
-      plot.pen.fillStyle = tone("accent");
-      if (star.class) plot.pen.fillText(`• ${star.class}`, plot.box.right - 4, plot.box.top + 12);
     },
   });
 }
