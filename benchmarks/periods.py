@@ -1,24 +1,63 @@
 """The period search: its speed against nifty-ls and Astropy, and how often it is right.
 
-python benchmarks/periods.py [speed] [threads] [box] [recovery] [simulated]
+python benchmarks/periods.py [speed] [threads] [box] [recovery] [simulated] [modes]
 
 Real stars are the quarter that the learned choice was not fitted on.
 """
 
 import sys
 import time
+import zlib
+from functools import cache
+from typing import NamedTuple
 
-from harness import ROOT, SHARED, best_time, print_table
-
-sys.path.append(str(ROOT / "scripts"))
-
-# isort: split
 import numpy as np
-import period_simulation as simulation
-from period_examples import as_curves, one_band_a_night, periodic_stars, pick, thinned
+import polars as pl
+from harness import SHARED, best_time, print_table
 
 import starsieve
-from starsieve.period import find_periods, screen
+from starsieve.period import find_frequencies, find_periods, screen
+from starsieve.simulation import degrade
+from starsieve.simulation.planting import Planter, Surveys
+from starsieve.simulation.templates import Templates
+
+FILES = {"ogle3": "curves/ogle3.tar.gz", "catalina": "curves/catalina.parquet"}
+
+
+class Star(NamedTuple):
+    observations: degrade.Observations
+    period: float
+    kind: str
+
+
+@cache
+def periodic_stars(name):
+    path = SHARED / "data" / FILES.get(name, f"sky/{name}.parquet")
+    labels = pl.read_csv(path.with_name(f"{name}.labels.csv"), infer_schema=False)
+    rows = {row["id"]: row for row in labels.drop_nulls("period").iter_rows(named=True)}
+    curves, stars = starsieve.read_curves(path), []
+    for at in np.flatnonzero(curves.all_bands.usable):
+        if (row := rows.get(curves.ids[at])) and zlib.crc32(row["id"].encode()) % 4 == 0:
+            kind = f"{row['label']}/{row['subtype']}"
+            stars.append(Star(degrade.Observations.of(curves, at), float(row["period"]), kind))
+    return stars
+
+
+def as_curves(stars):
+    return degrade.as_curves([star.observations for star in stars])
+
+
+def thinned(star, random):
+    most = len(star.observations.time)
+    count = np.exp(random.uniform(np.log(min(60, most)), np.log(most)))
+    return star._replace(observations=degrade.thin(star.observations, random, count))
+
+
+def one_band_a_night(star, random):
+    time, _, _, band = star.observations
+    night = np.unique(np.floor(time - np.median(time % 1) + 0.5), return_inverse=True)[1]
+    kept = band == random.choice(np.unique(band), len(night))[night]
+    return star._replace(observations=star.observations.take(kept))
 
 
 def ogle3(every):
@@ -26,7 +65,7 @@ def ogle3(every):
 
 
 def held_out(*names, kind=""):
-    stars = [star for name in names for star in periodic_stars(name, True)]
+    stars = [star for name in names for star in periodic_stars(name)]
     return [star for star in stars if star.kind.startswith(kind)]
 
 
@@ -81,8 +120,9 @@ def box():
     curves = as_curves(stars)
 
     def peer(star):
-        flux = 10 ** (-0.4 * (star.magnitude - np.median(star.magnitude)))
-        found = BoxLeastSquares(star.time, flux).autopower([0.05, 0.1, 0.2])
+        days, magnitude, _, _ = star.observations
+        flux = 10 ** (-0.4 * (magnitude - np.median(magnitude)))
+        found = BoxLeastSquares(days, flux).autopower([0.05, 0.1, 0.2])
         return found.period[found.power.argmax()] / star.period
 
     start = time.perf_counter()
@@ -110,7 +150,7 @@ def recovery():
         },
         "catalina-north, EW": held_out("catalina-north", kind="ECL/EW"),
         "catalina-north, EA": algols,
-        "the same, thinned to 60 points or more": [thinned(star, random, 60) for star in algols],
+        "the same, thinned to 60 points or more": [thinned(star, random) for star in algols],
         "kepler, EA": held_out("kepler", kind="ECL/EA"),
         "sdss-stripe82 RR Lyrae": sdss,
         "the same, one band a night, 5 draws": [
@@ -135,23 +175,43 @@ def recovery():
 
 
 def simulated():
-    """Fresh draws from the simulation that the choice was fitted on, at ground surveys' times."""
-    random, rows = np.random.default_rng(1), []
-    cadences = [simulation.ground, simulation.real_times]
-    for signal in (simulation.binary, simulation.template, simulation.sinusoid):
-        stars = [simulation.simulate(random, signal, pick(random, cadences)) for _ in range(800)]
-        stars = [star for star in stars if star.tolerance < 0.01 and star.period < np.inf]
+    """Made stars in every kind of cadence and noise."""
+    planter, rows = Planter(Surveys(), Templates(), np.random.default_rng(1)), []
+    for kind in ("EA", "EW", "RRAB", "DCEP", "DSCT"):
+        stars = planter.stars({kind: 500})
         ratio, found = ratios(stars)
-        cycles = np.array([np.ptp(star.time) / star.period for star in stars])
+        cycles = np.array([np.ptp(star.observations.time) / star.period for star in stars])
         same_peak = np.abs(ratio - 1) * cycles < 0.3
         covered = np.abs(1 - 1 / ratio) * found.period < found.period_error
         shares = share(ratio), share(ratio, 1e-3), f"{covered[same_peak].mean():.2f}"
-        rows.append([signal.__name__, len(stars), *shares])
+        rows.append([kind, len(stars), *shares])
     print_table(
-        ["signal", "count", "within 1%", "within 0.1%", "right peaks within period_error"], rows
+        ["kind", "count", "within 1%", "within 0.1%", "right peaks within period_error"], rows
     )
 
 
-PARTS = {part.__name__: part for part in (speed, threads, box, recovery, simulated)}
+def modes():
+    """Stars of ten modes, from 1 to 20 mmag at any frequencies, in 2 mmag of noise."""
+    random, rows = np.random.default_rng(1), []
+    nights = np.add.outer(random.choice(60, 30, replace=False), np.arange(0, 0.3, 0.005))
+    for name, days in (
+        ("27 days from space", np.arange(0, 27, 1 / 48)),
+        ("30 nights", nights.ravel()),
+    ):
+        misses, extra = [], 0
+        for _ in range(40):
+            frequency, size = random.uniform(3, 23, 10), np.geomspace(0.001, 0.02, 10)
+            waves = np.sin(2 * np.pi * (np.outer(days, frequency) + random.random(10))) @ size
+            curve = days, random.normal(12 + waves, 0.002)
+            found = find_frequencies(starsieve.LightCurves.from_arrays([curve]))
+            own = found[np.abs(found["frequency"].to_numpy() - frequency[:, None]).argmin(axis=1)]
+            misses += ((own["frequency"] - frequency) / own["frequency_error"]).abs().to_list()
+            extra += len(found) - 10
+        shares = (f"{np.mean(np.array(misses) < most):.2f}" for most in (5, 1))
+        rows.append([name, *shares, f"{extra / 40:+.2f}"])
+    print_table(["times", "modes found", "within frequency_error", "rows less ten"], rows)
+
+
+PARTS = {part.__name__: part for part in (speed, threads, box, recovery, simulated, modes)}
 for name in sys.argv[1:] or PARTS:
     PARTS[name]()

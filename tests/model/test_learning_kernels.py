@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from starsieve import LightCurves
 from starsieve.classifiers import Logistic, NaiveBayes, Network, RandomForest
-from starsieve.classifiers.network import _adam_step, _gradients
+from starsieve.classifiers.network import _adam_step, _cross_entropy_slope, _gradients
 from starsieve.ensembles import Delegating
 from starsieve.ensembles.delegating import cheapest_threshold
 from starsieve.features.canonical import canonical
@@ -46,7 +46,8 @@ def test_gradients_are_those_of_the_cross_entropy():
     layers = [random.normal(0, 0.5, shape) for shape in [(4, 5), (6, 4), (5, 3)]]
     X, targets = random.normal(size=(8, 3)), np.eye(3)[np.arange(8) % 3]
     before = -(targets * np.log(forward(X, layers))).sum() / 8
-    for layer, gradient in zip(layers, _gradients(layers, X, targets), strict=True):
+    gradients = _gradients(layers, X, lambda scores: _cross_entropy_slope(targets, scores))
+    for layer, gradient in zip(layers, gradients, strict=True):
         for at in np.ndindex(layer.shape):
             layer[at] += 1e-7
             after = -(targets * np.log(forward(X, layers))).sum() / 8

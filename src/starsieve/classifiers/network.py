@@ -1,6 +1,8 @@
 """A small ensemble of perceptrons, for tables with many more rows than columns."""
 
 import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -22,6 +24,9 @@ PEAK_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 SMOOTHING = 0.01  # of the targets: some labels are wrong
 NOISE_ROWS = 8 * BATCH  # drawn once and reused, since drawing costs more than the layers do
+
+# A batch of inputs, and what gives the gradient of the loss from the scores of its rows.
+Lesson = tuple[Floats, Callable[[Floats], Floats]]
 
 
 class Network(Classifier):
@@ -85,7 +90,8 @@ class Network(Classifier):
             batches = np.empty((steps, BATCH), np.int32)
             for rows in batches:
                 rows[:] = chances.searchsorted(random.random(BATCH) * chances[-1])
-            return _descend(inputs, data.y, batches, sizes, noise, random)
+            lessons = _lessons(inputs, data.y, batches, data.n_classes, noise, random)
+            return descend(lessons, steps, sizes, random)
 
         generators = np.random.default_rng(self._seed()).spawn(self._count("n_estimators"))
         members = thread_map(train, generators, self.n_jobs)
@@ -100,39 +106,52 @@ class Network(Classifier):
         return max(epochs * n_rows // BATCH, epochs + 1)  # the last step has a rate of zero
 
 
-def _descend(
+def _lessons(
     X: Floats,
     y: Integers,
     batches: Integers,
-    sizes: tuple[int, ...],
+    classes: int,
     noise: float,
     random: np.random.Generator,
+) -> Iterator[Lesson]:
+    targets = (np.eye(classes) * (1 - SMOOTHING) + SMOOTHING / classes).astype(np.float32)
+    jitter = noise * random.standard_normal((NOISE_ROWS + BATCH, X.shape[1]), np.float32)
+    for rows, start in zip(batches, random.integers(NOISE_ROWS, size=len(batches)), strict=True):
+        yield (
+            X[rows] + jitter[start : start + BATCH],
+            partial(_cross_entropy_slope, targets[y[rows]]),
+        )
+
+
+def _cross_entropy_slope(targets: Floats, scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return (odds / odds.sum(axis=1, keepdims=True) - targets) / len(scores)
+
+
+def descend(
+    lessons: Iterable[Lesson], steps: int, sizes: tuple[int, ...], random: np.random.Generator
 ) -> list[Floats]:
-    """Minimise the cross-entropy by AdamW, at a rate that warms up and then falls to zero."""
+    """Layers of these sizes, by AdamW at a rate that warms up and falls to zero over `steps`."""
     layers = [
         random.normal(0, math.sqrt(1 / inputs), (inputs + 1, outputs)).astype(np.float32)
         for inputs, outputs in pairwise(sizes)
     ]
     moments = [np.zeros((2, layer.size), np.float32) for layer in layers]
-    targets = (np.eye(sizes[-1]) * (1 - SMOOTHING) + SMOOTHING / sizes[-1]).astype(np.float32)
-    jitter = noise * random.standard_normal((NOISE_ROWS + BATCH, sizes[0]), np.float32)
-    starts = random.integers(NOISE_ROWS, size=len(batches))
-    for step, (rows, start) in enumerate(zip(batches, starts, strict=True), 1):
-        gradients = _gradients(layers, X[rows] + jitter[start : start + BATCH], targets[y[rows]])
-        done = step / len(batches)
+    for step, lesson in enumerate(lessons, 1):
+        gradients, done = _gradients(layers, *lesson), step / steps
         rate = PEAK_RATE * min(10 * done, 1 - done)
         for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
             _adam_step(layer.ravel(), gradient.ravel(), mean, square, rate, step)
     return layers
 
 
-def _gradients(layers: list[Floats], inputs: Floats, targets: Floats) -> list[Floats]:
+def _gradients(
+    layers: list[Floats], inputs: Floats, slope: Callable[[Floats], Floats]
+) -> list[Floats]:
     signals = [inputs]
     for layer in layers[:-1]:
         signals.append(np.maximum(signals[-1] @ layer[:-1] + layer[-1], 0))
-    scores = signals[-1] @ layers[-1][:-1] + layers[-1][-1]
-    scores = np.exp(scores - scores.max(axis=1, keepdims=True))
-    blame = (scores / scores.sum(axis=1, keepdims=True) - targets) / len(inputs)
+    blame = slope(signals[-1] @ layers[-1][:-1] + layers[-1][-1])
     gradients = []
     for layer, signal in zip(layers[::-1], signals[::-1], strict=True):
         gradients.append(np.vstack([signal.T @ blame, blame.sum(axis=0)]))
