@@ -7,7 +7,7 @@ changes slowly. It is moved only by a step that is significant.
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def weigh_surveys(time: Floats, value: Floats, error: Floats, curve: Array, surv
                 scatter, least = (_level(value[side])[1] for side in shared)
                 unstated = scatter**2 - least**2 - np.median(error[own]) ** 2
                 if least < _AT_REST and scatter > 1.5 * least and unstated > 0:
-                    error[own] = np.sqrt(error[own] ** 2 + min(unstated, _AT_REST**2))
+                    error[own] = np.sqrt(error[own] ** 2 + min(float(unstated), _AT_REST**2))
 
 
 def noisy_points(time: Floats, value: Floats, survey: Array) -> Mask:
@@ -164,8 +164,8 @@ def _step(own: _Profile, anchor: _Profile, overlap: _Overlap, is_free: bool) -> 
 
 def _members(source: Array) -> dict[int, Integers]:
     order, sizes = np.argsort(source, kind="stable"), np.bincount(source)
-    ends = sizes.cumsum()
-    return {code: order[ends[code] - sizes[code] : ends[code]] for code in np.flatnonzero(sizes)}
+    ends, codes = sizes.cumsum(), np.flatnonzero(sizes).tolist()
+    return {code: order[ends[code] - sizes[code] : ends[code]] for code in codes}
 
 
 def _steadiest(profiles: dict[int, _Profile]) -> list[int]:
@@ -194,7 +194,7 @@ def _level(values: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _profile(time: Floats, value: Floats) -> tuple[float, ...]:
+def _profile(time: Floats, value: Floats) -> tuple[Any, ...]:
     """The fields of a `_Profile`."""
     size, nights, night = len(time), 1, time[0]
     steps, nightly = np.zeros(max(size - 1, 1)), np.zeros(size)

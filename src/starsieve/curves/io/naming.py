@@ -54,7 +54,7 @@ def origin_of(path: str) -> Origin:
         if stem and band in _BAND_ENDINGS:
             return Origin(file, folder + "/", stem, band)
     above, _, parent = folder.rpartition("/")
-    if band := _BAND_FOLDERS.get(parent):
+    if band := _BAND_FOLDERS.get(parent, ""):
         return Origin(file, f"{above}/{parent[1:]}/", star, band)
     return Origin(file, file, star)
 

@@ -76,10 +76,10 @@ def looks_like_curves(source: Source, columns: Columns = None) -> bool:
 
 def is_text(head: bytes) -> bool:
     """Is this delimited text, with one layout throughout?"""
-    if head[:1].isalnum() and not head.startswith(_MARKED):
-        return True
     if is_report(head):
         return False
+    if head[:1].isdigit():
+        return True
     is_marked = head[:64].lstrip().startswith(_MARKED)
     return not (
         is_marked and (head.startswith(parquet.MAGIC) or astropy_format(head, arrays=False))

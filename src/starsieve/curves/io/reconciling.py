@@ -62,10 +62,10 @@ def reconciled(curves: Curves, sources: pl.DataFrame, notes: Array, picks_band: 
     known = sources.group_by("star").agg(pl.col("survey").n_unique() > 1).filter("survey")
     for star in known["star"]:
         edges = offsets[slice(*np.searchsorted(curves.star, [star, star + 1]) + np.arange(2))]
-        own, curve = slice(edges[0], edges[-1]), np.arange(len(edges) - 1).repeat(np.diff(edges))
-        if len(curve):
+        own, part = slice(edges[0], edges[-1]), np.arange(len(edges) - 1).repeat(np.diff(edges))
+        if len(part):
             weigh_surveys(
-                time[own], value[own], error[own], curve, survey[first[star] + source[own]]
+                time[own], value[own], error[own], part, survey[first[star] + source[own]]
             )
     if picks_band:
         is_mixed = np.isin(curves.star, [*known["star"], *curves.star[list(noisy_names)]])

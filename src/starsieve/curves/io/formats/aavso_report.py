@@ -7,9 +7,11 @@ import polars as pl
 from starsieve.curves.io.formats.frames import polars_table
 from starsieve.curves.io.raw_table import RawTable
 from starsieve.curves.units import UNIX_EPOCH_JD
+from starsieve.files.layout import SEPARATORS, split_line
 from starsieve.files.text import decode
 
 _TYPE = re.compile(rb"(?im)^\W{0,4}#\s*TYPE\s*=\s*(EXTENDED|VISUAL)")
+_DATE = re.compile(r"(?i)[\d.,/: apm]+")
 _FIELDS = ("Star Name", "JD", "Magnitude", "Uncertainty", "Band", "Transformed", "MTYPE")
 _NAMED_DELIMITERS = {"comma": ",", "tab": "\t", "": ","}
 
@@ -27,8 +29,7 @@ def report_table(data: bytes) -> RawTable:
             word = word.strip()  # a spreadsheet pads it with delimiters
             said[key.strip().upper()] = word[:1] + word[1:].rstrip(",;")
             continue
-        cells = line.split(_NAMED_DELIMITERS.get(said["DELIM"].lower(), said["DELIM"]))
-        cells = [cell.strip(' "') or None for cell in cells]
+        cells = _cells(line, _NAMED_DELIMITERS.get(said["DELIM"].lower(), said["DELIM"][:1]))
         if said["TYPE"].upper() == "VISUAL":
             cells[3:] = None, "Vis."
         if any(cells[1:3]):
@@ -45,3 +46,10 @@ def report_table(data: bytes) -> RawTable:
         pl.col("#DATE").replace("EXCEL", "JD"), JD=pl.coalesce(from_excel, "JD")
     )
     return polars_table(frame.drop("Transformed").lazy())
+
+
+def _cells(line: str, delimiter: str) -> list[str | None]:
+    """A spreadsheet may have saved the report with a delimiter of its own."""
+    ways = (split_line(line, mark) for mark in (delimiter, *SEPARATORS))
+    dated = (cells for cells in ways if len(cells) > 2 and _DATE.fullmatch(cells[1]))
+    return [cell or None for cell in next(dated, None) or split_line(line, delimiter)]

@@ -79,7 +79,7 @@ def _fullest_first(
 ) -> dict[str, dict[str, str]]:
     def n_points(nest: str) -> float:
         cells = sample(next(iter(nests[nest].values())))
-        return cells.list.len().sum() if cells.dtype == pl.List else 0
+        return float(cells.list.len().sum()) if cells.dtype == pl.List else 0
 
     order = sorted(nests, key=n_points, reverse=True) if len(nests) > 1 else nests
     return {nest: nests[nest] for nest in order}

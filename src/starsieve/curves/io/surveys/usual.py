@@ -26,6 +26,7 @@ _FLUXES = (
     *("correctedflux", "normalizedflux", "normalisedflux", "relativeflux"),
 )
 _VAGUE_MAGNITUDES = ("m", "value", "brightness", "y")
+_VAGUE_FLUXES = ("counts", "adu", "countrate")
 _ERROR_WORDS = ("err", "error", "errs", "errors", "e", "er", "sigma", "sig", "unc", "uncertainty")
 _IDS = (
     *("sourceid", "objectid", "starid", "objid", "oid", "id", "diaobjectid", "ps1objid"),
@@ -64,6 +65,8 @@ def usual(table: RawTable) -> list[BandColumns]:
     if in_bands := list(_in_bands(table, time)):
         return in_bands
     if value := table.find(*_FLUXES):
+        return [columns_with(table, time, value, is_flux=True)]
+    if _is_narrow(table) and (value := table.find(*_VAGUE_FLUXES)):
         return [columns_with(table, time, value, is_flux=True)]
     value = table.find(*_VAGUE_MAGNITUDES) if _is_narrow(table) else None
     return [replace(columns_with(table, time, value), may_be_flux=True)] if value else []
