@@ -3,9 +3,10 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -95,21 +96,23 @@ class Crossmatch:
         """Read the rows near the stars of `each_batch`. A service is asked about `variables`."""
         if self.catalogues is not None:
             return self
-        asks = any(isinstance(source, str) for source in self.sources)
+        # A file that cannot be read is refused before the pass over the input.
+        opened = [None if isinstance(one, str) else _opened(one) for one in self.sources]
+        asks = None in opened
         look = partial(_positions, Crossmatch(metadata=self.metadata), variables if asks else None)
         stars = pl.concat([look(LightCurves.concatenate([])), *each_batch(look)])
         _check_positions(stars)
         catalogues, unanswered = [], []
-        for source in self.sources:
-            table = source
-            if isinstance(source, str):
-                try:
-                    table = cds.rows_near(source, stars.filter("varies"), self.radius)
-                except cds.Unreachable as error:
-                    log.warning("%s", error)
-                    unanswered.append(source)
-                    continue
-            catalogues.append(Catalogue.near(stars, parts_of(table), self.radius))
+        for source, parts in zip(self.sources, opened, strict=True):
+            try:
+                parts = parts or parts_of(
+                    cds.rows_near(source, stars.filter("varies"), self.radius)
+                )
+            except cds.Unreachable as error:
+                log.warning("%s", error)
+                unanswered.append(source)
+                continue
+            catalogues.append(Catalogue.near(stars, parts, self.radius))
             _check_use(catalogues[-1], name_of(source))
         # A table has done its part, and need not travel to a worker.
         sources = tuple(
@@ -181,6 +184,11 @@ def _checked(source: Any) -> Any:
     return source
 
 
+def _opened(source: Any) -> Iterator[pl.DataFrame]:
+    parts = parts_of(source)
+    return chain([next(parts)], parts)
+
+
 def _digest(source: Any) -> str:
     if isinstance(source, str):
         return source
@@ -222,8 +230,9 @@ def _positions(
     metadata: Crossmatch, variables: Callable[[LightCurves], Mask] | None, curves: LightCurves
 ) -> pl.DataFrame:
     places = metadata._own(curves).select("ra", "dec")
-    asked = variables and places["ra"].count()
-    varies = variables(curves) if variables and asked else np.zeros(len(curves), bool)
+    varies = (
+        variables(curves) if variables and places["ra"].count() else np.zeros(len(curves), bool)
+    )
     return places.with_columns(varies=pl.Series(varies, dtype=pl.Boolean))
 
 
@@ -238,6 +247,8 @@ def _check_positions(stars: pl.DataFrame) -> None:
 
 def _check_use(catalogue: Catalogue, name: str) -> None:
     rows = catalogue.rows
+    if rows.is_empty() and name in cds.SERVICES:
+        return  # it covers the whole sky, so the stars are simply not in it
     if rows.is_empty():
         log.warning(
             "%s: no row lies within %g arcseconds of a star. Check that it covers these stars, "

@@ -133,8 +133,8 @@ def _of_text(source: Source) -> Iterator[pl.DataFrame]:
         if len(first) < PART_BYTES or not _is_header(names):
             yield _with_units(read_delimited(text, source.name, is_header=_is_header), units)
             return
-        for block in chain(["\n".join(below).encode()], blocks):
-            yield _with_units(_cells(block, names, layout.separator), units)
+        for data in chain(["\n".join(below).encode()], blocks):
+            yield _with_units(_cells(data, names, layout.separator), units)
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -79,6 +79,7 @@ class Entries(Classify):
             among_all[varies] = stars
             return sifting.solution(among_all)
 
+        assert sifting.curves is not None
         seen = as_seen_by(self.model.sieve, sifting.curves.take(varies))
         stars = measure(seen, results.filter(varies), given[varies], self.period, solution)
         measured = _measured(stars, seen, varies)
@@ -110,8 +111,8 @@ def _overruled(results: pl.DataFrame, said: list[Verdict | None]) -> pl.DataFram
         agrees = changed["class"][at] == verdict.label
         subtype = verdict.subtype or (changed["subtype"][at] if agrees else None)
         probability = results[column][at] if column in results.columns else None
-        row = (verdict.label, subtype, probability, OK)
-        row = (None, None, None, NOT_VARIABLE) if verdict.rejects else row
+        kept = verdict.label, subtype, probability, OK
+        row = (None, None, None, NOT_VARIABLE) if verdict.rejects else kept
         for cells, value in zip(changed.values(), row, strict=True):
             cells[at] = value
     return results.with_columns(
@@ -129,7 +130,7 @@ def _kept_error(search: Periods, periods: Floats) -> Floats:
 def _renew_cautions(sifting: Sifting, periods: Floats) -> None:
     """Swap the doubts about the model's periods for those about the catalogue's."""
     found, measurements = sifting.predictions, sifting.inputs.measurements
-    assert measurements
+    assert measurements and sifting.curves is not None
     for star, phrase in measurements.cautions(found.period):
         found.cautions[star] = [kept for kept in found.cautions.get(star, []) if kept != phrase]
     for star, phrase in measurements.cautions(periods):

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -62,7 +63,7 @@ def _sky_map(stars: pl.DataFrame, colours: Mapping[str, str]) -> str | None:
         return None
     ra, dec = (stars[name].reverse().to_numpy() for name in ("ra", "dec"))
     ra = min(ra, (ra + 180) % 360 - 180, key=np.ptp)  # a field may straddle 0h
-    marks = {
+    marks: dict[str, Any] = {
         "c": [colours[name] for name in stars["class"].reverse()],
         "s": 20 if len(stars) < 1000 else 5,
         "linewidths": 0,
