@@ -47,7 +47,7 @@ def write_results(
     from starsieve.cli.output import show, with_flags_in_status
 
     def observed(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        unmatched, ids = getattr(run.task, "metadata", None), []
+        unmatched, ids = getattr(run.task, "metadata", None), list[str]()
         for frame in map(with_flags_in_status, frames):
             ids = ids or frame["id"].head(3).to_list()
             if unmatched is not None and unmatched["id"].is_in(frame["id"].implode()).any():
