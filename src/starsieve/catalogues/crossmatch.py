@@ -165,7 +165,7 @@ def warn_of_strangers(metadata: pl.DataFrame | None, ids: Sequence[str]) -> None
     theirs = metadata["id"].cast(pl.String)
     if not theirs.is_in(pl.Series(ids, dtype=pl.String).implode()).any():
         log.warning(
-            "No id of the input is in `metadata=`, so its columns are empty. The input has %s, "
+            "No id of the input is in `metadata=`, so it adds nothing. The input has %s, "
             "and the metadata %s. Spell the ids alike, or join by position with `crossmatch=`.",
             some_of(ids[:3]),
             some_of(theirs.head(3)) or "no rows",

@@ -82,10 +82,13 @@ class Labelled:
             advance(len(batch))
 
     def star_ids(self) -> list[str]:
+        from starsieve.catalogues.crossmatch import warn_of_strangers
         from starsieve.cli.console import progress
 
         with progress("Reading") as advance:
-            return [star for batch in self.batches(advance) for star in batch.ids]
+            ids = [star for batch in self.batches(advance) for star in batch.ids]
+        warn_of_strangers(self.metadata, ids)
+        return ids
 
     def table(self, labelled: bool = True, allow_numbers: bool = False) -> Table:
         from starsieve.tables import read_table
