@@ -6,6 +6,8 @@ from dataclasses import replace
 from starsieve.curves import LightCurves
 from starsieve.description.records import Description
 from starsieve.findings import detrend
+from starsieve.findings.transits import without_transits
+from starsieve.model.finding import CUT_OUT
 from starsieve.model.predictions import Predictions
 
 MOST_FLARES = 10  # on a card
@@ -23,6 +25,16 @@ def with_finds(star: Description, found: Predictions, at: int, one: LightCurves)
     )
 
 
+def without_planets(seen: LightCurves, found: Predictions, curves: LightCurves) -> LightCurves:
+    """`seen`, the detrended `curves`, less the transits that would spoil the fit of a period."""
+    planets = {
+        at: replace(transit, epoch=transit.epoch + curves.time[curves.offsets[at]])
+        for at, transit in found.transits.items()
+        if CUT_OUT in found.cautions.get(at, ()) and found.period[at] > 0
+    }
+    return without_transits(seen, planets) if planets else seen
+
+
 def as_measured(one: LightCurves, star: Description) -> LightCurves:
     """The curve that the description is of: detrended, if the model did that."""
     return detrend(one)[0] if star.detrended else one
@@ -32,7 +44,7 @@ def finding_lines(star: Description) -> Iterator[tuple[str, str]]:
     """Labels and texts. Times are counted as in the input."""
     if transit := star.transit:
         every = (
-            f"{transit.n_transits} seen, every {transit.period:.5g} d" if transit.period else "one"
+            f"{transit.n_transits} seen, every {transit.period:.4g} d" if transit.period else "one"
         )
         yield "Transit", f"{every}, at {transit.epoch:.3f}"
         size = f"{1e6 * transit.depth:,.0f} ppm deep, {_length(transit.duration)} long"

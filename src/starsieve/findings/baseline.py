@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers, Mask
+from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.findings.dense import HALF_HOUR, binned, cadence_of, scatter
 
 WINDOWS = 2.5, 1.3, 0.7, 0.35  # days
@@ -64,7 +64,7 @@ def _smooth(
     x = np.arange(-half, half + 1) / (half + 1)
     shapes = (1 - x * x) * x ** np.arange(5)[:, None]
 
-    def sums(weights: Floats, n_powers: int) -> list[Floats]:
+    def sums(weights: Floats, n_powers: int) -> list[Array]:
         filled = np.bincount(cells + half, weights, cells[-1] + 2 * half + 1)
         return [np.correlate(filled, shape)[cells] for shape in shapes[:n_powers]]
 
@@ -75,7 +75,7 @@ def _smooth(
         p, q, r = firm * e - d * d, c * d - b * e, b * d - c * firm  # Cramer's rule
         is_known = a > 0.5
         slow = (p * u + q * v + r * w)[is_known] / (a * p + b * q + c * r)[is_known]
-        slow = np.interp(cells, cells[is_known], slow) if is_known.any() else 0 * value
+        slow = np.interp(cells, cells[is_known], slow) if is_known.any() else np.zeros(len(value))
         fits.append(slow)
         before, used = used, shown & (np.abs(value - slow) < OUTLYING * scatter(value - slow))
         if np.count_nonzero(used != before) < 3:

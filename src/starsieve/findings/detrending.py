@@ -91,7 +91,7 @@ def _levelled(time: Floats, value: Floats) -> tuple[Floats, list[str]]:
             value[run] -= drift - drift.mean()
             causes.add("drift")
         thirds = [np.median(third) for third in np.array_split(value[run], 3)]
-        slow_change = max(slow_change, np.ptp(thirds))
+        slow_change = max(slow_change, float(np.ptp(thirds)))
     if len(stretches) > 1 and slow_change < MOST_DRIFT:
         levels = [np.median(value[run]) for run in stretches]
         if np.ptp(levels) > 0.5 * min(value[run].std() for run in stretches):

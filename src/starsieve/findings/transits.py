@@ -97,14 +97,16 @@ def find_transits(curves: LightCurves, n_jobs: int | None = None) -> dict[int, T
 
 
 def without_transits(curves: LightCurves, transits: dict[int, Transit]) -> LightCurves:
-    """The curves less the points that these transits cover."""
+    """The curves less the points that these transits cover, which do not count as dropped."""
     every = curves.all_bands
     keep = np.ones(len(every.time), bool)
     for star, transit in transits.items():
         points = slice(*every.offsets[star : star + 2])
         box = Box(transit.period or np.inf, transit.epoch, transit.duration)
         keep[points] = ~box.covers(every.time[points])
-    return curves.keep_points(keep)
+    kept = curves.keep_points(keep)
+    kept._notes["counts"][:, 1:] = curves._notes["counts"][:, 1:]
+    return kept
 
 
 def _strongest(time: Floats, value: Floats) -> Transit | None:

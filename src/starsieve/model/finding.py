@@ -79,7 +79,7 @@ class FlareStage(_Fixed):
             return
         found.n_flares, found.flares = find_flares(measured.curves, measured.n_jobs)
         for star, causes in found.detrended.items():
-            span = np.ptp(measured.curves.curve(star)[0])
+            span = float(np.ptp(measured.curves.curve(star)[0]))
             if "drift" in causes and found.period[star] > min(span, ONE_POINTING) / 4.5:
                 found.caution(np.array([star]), "period may be left by drift")
         is_cv = (np.array(found.classes) == "CV") & found.allowed
