@@ -12,7 +12,7 @@ from starsieve.catalogues.crossmatch import RADIUS, warn_of_strangers
 from starsieve.curves import LightCurves, read_curves
 from starsieve.description.cautions import cautions
 from starsieve.description.decisions import explain
-from starsieve.description.findings import with_finds
+from starsieve.description.findings import with_finds, without_planets
 from starsieve.description.measuring import measure
 from starsieve.description.records import Description
 from starsieve.errors import StarsieveError
@@ -89,7 +89,7 @@ def descriptions(model: Model, sifting: Sifting) -> list[Description]:
     """Describe the stars that the model has sifted."""
     assert sifting.curves is not None and sifting.inputs.measurements
     found, curves = sifting.predictions, sifting.curves
-    seen = as_seen_by(model.sieve, curves)
+    seen = without_planets(as_seen_by(model.sieve, curves), found, curves)
     given = sifting.inputs.measurements.given_periods
     stars = measure(seen, found.to_frame(), given, sifting.period, sifting.solution)
     for at, star in enumerate(stars):
