@@ -1,14 +1,16 @@
 """The labelled sets of real stars, under the model's names for classes and subtypes."""
 
 import zlib
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 
 from starsieve import LightCurves, read_curves
-from starsieve.model.training.rows import RealStars
+from starsieve.model.training.rows import RealStars, RowMaker, real_rows
 
 CONSTANT, OTHER = "CONST", "OTHER"
+ROUNDS = 12
 
 # File, telescope and credit. A telescope's sets are left out together.
 SETS = {
@@ -66,6 +68,41 @@ RELABELLED = {
 }
 
 
+def is_learned():
+    """A quarter of the stars is held out, and two sets' labels are partly wrong for our classes."""
+    cycle = pl.col("best_period") / pl.col("best_period_cycles")
+    contact_binary = (
+        (pl.col("set") == "asas-catalogue") & (pl.col("label") == "DSCT") & (cycle > 0.11)
+    )
+    any_cepheid = (pl.col("set") == "gaia") & (pl.col("label") == "CEP")
+    return ~(pl.col("held_out") | (pl.col("label") == OTHER) | contact_binary | any_cepheid)
+
+
+def training_rows(data, folder=None, on_making=None):
+    """The rows of the real stars that are learned from, and of those made from them."""
+
+    def kept(name, make):
+        if folder is None:
+            return make()
+        if not (path := Path(folder, f"{name}.parquet")).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            make().write_parquet(path)
+        return pl.read_parquet(path)
+
+    @cache
+    def maker():
+        made = RowMaker(read_sets(data).filter(learned.to_numpy()), real.filter(learned))
+        if on_making:
+            on_making(made)
+        return made
+
+    real = kept("real", lambda: real_rows(read_sets(data)))
+    learned = real.select(is_learned()).to_series()
+    rounds = (kept(number, lambda n=number: maker().round(n)) for number in range(ROUNDS))
+    return pl.concat([real.filter(learned), *rounds], how="diagonal_relaxed")
+
+
+@cache
 def read_sets(data):
     """Every usable star of the sets in the folder `data`."""
     parts = [_read_set(Path(data, file), *source) for file, source in SETS.items()]

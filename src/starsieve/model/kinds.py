@@ -1,9 +1,11 @@
 """What each `kind` in a model file stands for. A name here is part of the format, and stays."""
 
-from starsieve.model.agreement import AgreementStage
+from starsieve.model.agreement import AgreementStage, ClassAndPeriodStage
+from starsieve.model.evidence.likelihood import Populations
+from starsieve.model.evidence.stage import EvidenceStage
 from starsieve.model.finding import DetrendingStage, FlareStage, TransitStage
 from starsieve.model.noise_test import NoiseTest
-from starsieve.model.stages import ClassStage, VariabilityStage
+from starsieve.model.stages import ClassStage, GuardedClassStage, VariabilityStage
 from starsieve.model.table_preparation import Adjustment, Normalisation
 from starsieve.predictors.adapted import Adapted
 from starsieve.predictors.base import PlainData
@@ -35,6 +37,10 @@ KINDS: dict[str, type[PlainData]] = {
     "noise_test": NoiseTest,
     "class_stage": ClassStage,
     "agreement_stage": AgreementStage,
+    "guarded_class_stage": GuardedClassStage,
+    "class_and_period_stage": ClassAndPeriodStage,
+    "evidence_stage": EvidenceStage,
+    "populations": Populations,
     "adapted": Adapted,
     "adjustment": Adjustment,
     "bayes": Bayes,

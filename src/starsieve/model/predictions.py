@@ -49,7 +49,8 @@ class Predictions:
         self.flares: dict[int, list[Flare]] = {}
         self.detrended: dict[int, list[str]] = {}  # what was taken out
         self.cautions: dict[int, list[str]] = {}  # by the star's position
-        self.curve_codes: Integers | None = None  # `codes` before any evidence was weighed
+        self.reasons: dict[int, str] = {}  # what the evidence says, in a sentence
+        self.curve_probabilities: Floats | None = None  # before evidence; NaN where there is none
         self.evidence: pl.DataFrame | None = None
         self.known: pl.DataFrame | None = None  # the `known_` columns
 
@@ -67,11 +68,21 @@ class Predictions:
     @property
     def codes(self) -> Integers:
         """Each star's likeliest class or, with costs, its cheapest. Arbitrary where it has none."""
+        return self.decide(self.probabilities)
+
+    @property
+    def curve_codes(self) -> Integers | None:
+        """`codes` from the curve alone; None if no evidence was weighed."""
+        if (alone := self.curve_probabilities) is None:
+            return None
+        return self.decide(np.where(np.isnan(alone), self.probabilities, alone))
+
+    def decide(self, probabilities: Floats) -> Integers:
         if self.allowed.all():
-            return decide(self.probabilities, self.costs)
+            return decide(probabilities, self.costs)
         kept = np.flatnonzero(self.allowed)
         costs = None if self.costs is None else self.costs[np.ix_(kept, kept)]
-        return kept[decide(self.probabilities[:, kept], costs)]
+        return kept[decide(probabilities[:, kept], costs)]
 
     @property
     def probability(self) -> Floats:
@@ -134,8 +145,8 @@ class Predictions:
             cautions.scatter(stars, ["; ".join(self.cautions[star]) for star in stars])
         numbers = "transit_period", "transit_depth", "transit_snr", "n_flares"
         columns = [cautions, *(pl.Series(n, getattr(self, n), nan_to_null=True) for n in numbers)]
-        if self.curve_codes is not None:
-            codes = np.where(self.status == OK, self.curve_codes, -1)
+        if (codes := self.curve_codes) is not None:
+            codes = np.where(self.status == OK, codes, -1)
             columns.append(pl.Series("curve_class", [*self.classes, None]).gather(codes))
         columns += [] if self.known is None else self.known.get_columns()
         return pl.DataFrame(columns).cast({"n_flares": pl.Int64})

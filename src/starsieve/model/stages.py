@@ -16,7 +16,11 @@ from starsieve.predictors.rows import is_number
 
 UNFAMILIAR = 0.5  # novelty above which a stage is not believed, however sure it is
 LOPSIDED = 2.5  # standard deviations by which faint outliers outnumber bright ones
-_STRAYS = "faint_outliers", "bright_outliers", "pooled_points"
+IN_CONTENTION = 0.02, 0.5  # a probability over the best one, from not at all to fully
+_STRAYS = (
+    ("faint_outliers", "bright_outliers", "pooled_points"),
+    ("glance_faint", "glance_bright", "glance_points"),
+)
 _SEARCHES = {"none": "no period", "screen": "a coarse search", "full": "a period"}
 
 
@@ -65,9 +69,10 @@ class VariabilityStage(Stage):
 
     def _may_hide_eclipses(self, X: Floats) -> Mask:
         """Only the full search tells narrow eclipses from stray points that all lie too faint."""
-        if self.search == "full" or not set(_STRAYS) <= set(self.features):
+        strays = next((names for names in _STRAYS if set(names) <= set(self.features)), None)
+        if self.search == "full" or not strays:
             return np.zeros(len(X), bool)
-        faint, bright, n_points = (X[:, self.features.index(name)] for name in _STRAYS)
+        faint, bright, n_points = (X[:, self.features.index(name)] for name in strays)
         return (faint - bright) * n_points > LOPSIDED * np.sqrt((faint + bright) * n_points)
 
     def check(self, n_features: int, n_classes: int) -> None:
@@ -136,7 +141,7 @@ class ClassStage(Stage):
             allowed = probabilities * found.allowed + 1e-300 * found.allowed
             found.novelty[stars] = self.novelty.novelty(X[:, self.seen], allowed)
         if (sifting.weights != 1).any():
-            probabilities = normalise((probabilities + 1e-12) * sifting.weights)
+            probabilities = self.weighed(probabilities, sifting.weights)
         found.probabilities[stars], found.least[stars] = probabilities, _least(self.predictor)
         if self.subtypes:
             owners = np.array([owner for owner, _ in found.subtypes])
@@ -147,6 +152,10 @@ class ClassStage(Stage):
         is_sure &= ~(found.novelty[stars] > UNFAMILIAR)
         sifting.waiting[stars] = ~is_sure | (sifting.must_search | sifting.constant)[stars]
 
+    def weighed(self, probabilities: Floats, weights: Floats) -> Floats:
+        """The probabilities if the classes are as common as `weights` says."""
+        return normalise((probabilities + 1e-12) * weights)
+
     def check(self, n_features: int, n_classes: int) -> None:
         self.require_array("sure_from", np.float64, n_classes)
         self.require(isinstance(self.predictor, Predictor), "predictor")
@@ -155,6 +164,23 @@ class ClassStage(Stage):
         if self.novelty:
             self.novelty.check(len(self.seen), n_classes)
         self.require(isinstance(self.subtypes, Predictor | None), "subtypes")
+
+
+class GuardedClassStage(ClassStage):
+    """Shares may settle a doubt, but a common class does not take a curve that it hardly suits.
+
+    A predictor's smallest probabilities are not to be believed, and a share of 500 to 1 would
+    raise them to the top. So a class gains by its share only as far as it is in contention.
+    """
+
+    kind = "guarded_class_stage"
+
+    def weighed(self, probabilities: Floats, weights: Floats) -> Floats:
+        probabilities = normalise((probabilities + 1e-12) * (weights > 0))
+        gains = weights / weights[probabilities.argmax(axis=1), None]
+        behind = np.log(probabilities / probabilities.max(axis=1, keepdims=True) + 1e-300)
+        contention = np.interp(behind, np.log(IN_CONTENTION), (0, 1))
+        return normalise(probabilities * gains ** np.where(gains > 1, contention, 1))
 
 
 def _least(predictor: Predictor | None) -> float:

@@ -1,0 +1,281 @@
+"""From rows of real, degraded and planted stars to a whole sieve, such as the bundled model."""
+
+from dataclasses import asdict
+from itertools import product
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from starsieve.arrays import Floats, Integers, Mask
+from starsieve.classifiers import Boost, Network
+from starsieve.classifiers.base import Classifier, TrainingData
+from starsieve.features.measurements import SEARCH
+from starsieve.features.registry import NAMES
+from starsieve.features.sets import SETS
+from starsieve.model import agreement
+from starsieve.model.agreement import MAY_HAVE, NO_PERIOD, PERIODIC, PULSATING
+from starsieve.model.evidence.likelihood import Populations
+from starsieve.model.evidence.populations import POPULATIONS
+from starsieve.model.evidence.stage import EvidenceStage
+from starsieve.model.finding import with_findings
+from starsieve.model.model import Model
+from starsieve.model.recipe import Recipe
+from starsieve.model.sieve import Stage
+from starsieve.model.stages import GuardedClassStage, VariabilityStage
+from starsieve.model.training.gates import Gate, learn_gates
+from starsieve.model.training.novelty import learn_novelty
+from starsieve.model.training.rows import COLUMNS
+from starsieve.predictors import Predictor
+from starsieve.predictors.calibrated import Calibrated
+from starsieve.predictors.combination import Combination, combine
+from starsieve.predictors.constant import Constant
+from starsieve.simulation.field import CONSTANT
+from starsieve.simulation.kinds import KINDS
+from starsieve.tuning.calibration import calibrate
+
+# What tells of the survey alone. A gate needs it, to know what noise can do; a class must not.
+CADENCE = (
+    *("pooled_points", "pooled_span", "typical_error", "close_share", "nights", "coverage"),
+    *("eclipse_points", "colour_precision"),
+)
+PERIOD_FREE, SEARCHED = list(SETS["sky-fast"]), [*SETS["sky"], *NAMES["rivals"]]
+ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's weight
+CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
+LEAST_STARS = 15  # of a class, for a telescope to hold it
+HELD_OUT = 8  # one star in so many sets the blend, the calibration and the thresholds
+RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
+MISMATCHED = 0.01  # the least weight of a class against the best, should a row be another star's
+
+ANY = (0, np.inf)
+# Role, days and magnitudes, with room for any band and a noisy fit.
+LIMITS = {
+    "RRLYR": (PULSATING, (0.2, 1.2), (0.03, 2.6)),
+    "CEP": (PULSATING, (0.22, 150), (0.01, 3)),
+    "ACEP": (PULSATING, (0.35, 3), (0.08, 2.6)),
+    "T2CEP": (PERIODIC, (0.75, 200), (0.03, 5)),
+    "DSCT": (PULSATING, (0.01, 0.33), (0, 1.5)),
+    "GDOR": (PULSATING, (0.2, 6), (0, 0.4)),
+    "ECL": (PERIODIC, (0.04, np.inf), ANY),
+    "ROT": (PERIODIC, (0.1, 400), (0, 1.5)),
+    "LPV": (PULSATING, (7, np.inf), ANY),
+    **dict.fromkeys(("SOLAR", "SN", "ML", "QSO"), (NO_PERIOD, ANY, ANY)),
+}
+_IS_CONSTANT = pl.col("label") == CONSTANT
+
+
+def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
+    """`effort` scales the networks that vote, the rounds of boosting and the rows that it sees."""
+    rows = rows.filter(pl.col("pooled_scatter").is_not_nan(), pl.col("best_period").is_not_nan())
+    # A made star that owes nothing to a real one is a group of its own.
+    own = pl.when(pl.col("id") != "").then("id").otherwise(pl.int_range(pl.len()).cast(str))
+    rows = rows.with_columns(group=own.rank("dense"))
+    rows = rows.with_columns(tests=(pl.col("group") + seed) % HELD_OUT == 0)
+    variables = rows.filter(~_IS_CONSTANT)
+    classes = sorted(variables["label"].unique())
+    pairs = sorted(
+        map(list, variables.filter(pl.col("subtype") != "")["label", "subtype"].unique().rows())
+    )
+
+    small = Network(1, width=96, epochs=12, random_state=seed)
+    large = Network(effort, width=256, epochs=14 + 2 * effort, random_state=seed)
+    most = 30_000 * (1 + effort)
+    boosted = Boost(60 + 35 * effort, 0.16 - 0.015 * effort, 16, 40, 0.12, most, random_state=seed)
+    with threadpool_limits(1, "blas"):  # its threads would change the order of sums
+        glance, period_free, screened, searched = _gates(rows, effort, seed)
+        last, confusions = _class_stage(variables, SEARCHED, [boosted, large], classes, pairs)
+        first, _ = _class_stage(variables, PERIOD_FREE, [small], classes, pairs, last)
+        timing = _class_and_period_stage(variables, classes, seed)
+    binaries = [name for name, kind in KINDS.items() if kind.label == "ECL"]
+    evidence = EvidenceStage(Populations.of(POPULATIONS, binaries), MISMATCHED, confusions)
+    sieve: list[Stage] = [glance, period_free, screened, first, searched, last, evidence, timing]
+
+    real = dict(rows.filter(origin="real")["label"].value_counts().rows())
+    return Model.of_stages(
+        "curves",
+        classes,
+        with_findings(sieve),
+        subtypes=pairs,
+        search=SEARCH,
+        finds_noise=True,
+        uses_field=True,
+        recipe=asdict(Recipe(features="sky", classifier="network", seed=seed)),
+        summary={
+            "rows": {name: real.get(name, 0) for name in classes},
+            "copies": len(rows.filter(origin="copy")),
+            "planted": len(rows.filter(origin="planted")),
+            "constant stars": real.get(CONSTANT, 0),
+        },
+        credits=rows["credit"].drop_nulls().unique(maintain_order=True).to_list(),
+    )
+
+
+def weights(rows: pl.DataFrame, column: str = "label") -> Floats:
+    """Each value of `column` weighs the same, and within it the origins weigh as ORIGINS says.
+
+    Within those, a telescope's stars of a subtype count by the root of their number.
+    """
+    source = pl.when(origin="planted").then(pl.lit("")).otherwise("telescope")
+    rows = rows.with_columns(weight=pl.len().over("label", "subtype", "origin", source) ** -0.5)
+    weight = pl.col("weight") / pl.col("weight").sum().over(column, "origin")
+    rows = rows.with_columns(weight * pl.col("origin").replace_strict(ORIGINS))
+    return rows.select(pl.col("weight") / pl.col("weight").sum().over(column))[:, 0].to_numpy()
+
+
+def training_data(
+    rows: pl.DataFrame, features: list[str], codes: Integers, n_codes: int, weight: Floats
+) -> TrainingData:
+    X, scored = rows.select(features).to_numpy().astype(float), np.ones(len(rows), bool)
+    groups = rows["group"].to_numpy() if "group" in rows.columns else None
+    n_levels = np.zeros(len(features), np.int64)
+    return TrainingData(X, codes, n_codes, weight / weight.mean(), None, groups, scored, n_levels)
+
+
+def codes_of(rows: pl.DataFrame, column: str, names: list[str]) -> Integers:
+    return rows[column].replace_strict(names, range(len(names))).to_numpy().astype(np.int64)
+
+
+def variability_data(rows: pl.DataFrame, features: list[str]) -> tuple[TrainingData, Mask]:
+    """Constant and variable stars weigh the same. Also returns which rows are real stars.
+
+    A made variable that shows nothing at all is left out.
+    """
+    shows_nothing = (
+        (pl.col("best_period_false_alarm") > -2)
+        & (pl.col("pooled_scatter_over_error").fill_nan(0) < 2)
+        & (pl.col("night_significance") < 4)
+        & (pl.col("box_significance") < 5)
+    )
+    rows = rows.filter(_IS_CONSTANT | (pl.col("origin") == "real") | ~shows_nothing)
+    varies = (rows["label"] != CONSTANT).to_numpy()
+    by_origin = pl.col("origin").replace_strict(CONSTANT_ORIGINS) / pl.len().over("origin")
+    weight = np.empty(len(rows))
+    weight[varies] = weights(rows.filter(varies))
+    weight[~varies] = rows.filter(~varies).select(by_origin).to_series()
+    weight /= np.bincount(varies, weight)[varies.astype(int)]
+    is_real = (rows["origin"] == "real").to_numpy()
+    return training_data(rows, features, varies.astype(np.int64), 2, weight), is_real
+
+
+def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]:
+    tiny, small = (Network(1, width=width, epochs=10, random_state=seed) for width in (32, 96))
+    # Trees suffer less than networks from the real variables among the ordinary stars.
+    trees = Boost(90 + 20 * effort, 0.12, 24, 40, 0.15, 25_000 * (1 + effort), random_state=seed)
+    gates = [
+        Gate(list(NAMES["glance"]), [tiny]),
+        Gate(PERIOD_FREE, [small]),
+        Gate([*PERIOD_FREE, *NAMES["screen"]], [small, trees], "screen"),
+        Gate(SEARCHED, [trees], "full"),
+    ]
+    data, is_real = variability_data(rows, COLUMNS)
+    return learn_gates(gates, data, COLUMNS, is_real, seed)
+
+
+def _class_stage(
+    rows: pl.DataFrame,
+    features: list[str],
+    classifiers: list[Classifier],
+    classes: list[str],
+    pairs: list[list[str]],
+    later: GuardedClassStage | None = None,
+) -> tuple[GuardedClassStage, Floats]:
+    """The stage, which passes stars on to any `later` one, and its `EvidenceStage.confusions`."""
+    features = ["infrared", *(name for name in features if name not in CADENCE)]
+    predictor, data = _blend(rows, features, classifiers, "label", classes)
+    finer, names = rows.filter(pl.col("subtype") != ""), [subtype for _, subtype in pairs]
+    subtypes = _blend(finer, features, classifiers, "subtype", names)[0] if pairs[1:] else None
+
+    test = data.take_rows(rows["tests"].to_numpy())
+    probabilities, sure_from = predictor.predict_proba(test.X), np.zeros(len(classes))
+    if later:
+        X = rows.filter("tests").select(later.features).to_numpy().astype(float)
+        sure_from = _sure_from(probabilities, later.predictor.predict_proba(X), classes)
+    outcomes = np.zeros((len(classes), len(classes)))
+    np.add.at(outcomes, (probabilities.argmax(axis=1), test.y), test.weights)
+    confusions = (
+        outcomes / outcomes.sum(axis=1, keepdims=True).clip(1e-9) * (1 - np.eye(len(classes)))
+    )
+    novelty = learn_novelty(data, 0)
+    return GuardedClassStage(
+        features, predictor, sure_from, not later, novelty, subtypes
+    ), confusions
+
+
+def _blend(
+    rows: pl.DataFrame,
+    features: list[str],
+    classifiers: list[Classifier],
+    column: str,
+    names: list[str],
+) -> tuple[Predictor, TrainingData]:
+    """The classifiers' geometric mean, with its shares and calibration from the held-out rows.
+
+    There each class counts once for every telescope that holds it. So a class that few surveys
+    know takes fewer stars from its neighbours.
+    """
+    codes, tests = codes_of(rows, column, names), rows["tests"].to_numpy()
+    data = training_data(rows, features, codes, len(names), weights(rows, column))
+    members = [classifier.learn(data.take_rows(~tests)) for classifier in classifiers]
+    opinions = np.stack([member.predict_proba(data.X[tests]) for member in members])
+    is_many = (pl.col("origin") == "real").sum().over(column, "telescope") >= LEAST_STARS
+    rows = rows.with_columns(is_many=is_many)
+    holders = pl.col("telescope").filter("is_many").n_unique().over(column).clip(1)
+    counted = data.weights * (
+        rows.select(holders).to_series().to_numpy() if column == "label" else 1
+    )
+    y, counted = codes[tests], counted[tests] / counted[tests].sum()
+
+    def fitted(shares: Floats) -> tuple[float, Predictor]:
+        blended = combine(opinions, "generalised", shares, 0.0)
+        calibration = calibrate(blended, y, counted)
+        loss = -counted @ np.log(calibration.apply(blended)[np.arange(len(y)), y] + 1e-3)
+        inner = Combination(members, "generalised", shares, 0.0) if members[1:] else members[0]
+        return float(loss), Calibrated(inner, *calibration)
+
+    grid = {tuple(np.array(p) / sum(p)) for p in product((1.0, 2, 3), repeat=len(members))}
+    return min((fitted(np.array(shares)) for shares in sorted(grid)), key=lambda fit: fit[0])[
+        1
+    ], data
+
+
+def _sure_from(early: Floats, late: Floats, classes: list[str]) -> Floats:
+    """Only a class without a period may end before the search, and only where it is sure enough."""
+    sure_from, first = np.full(len(classes), 2.0), early.argmax(axis=1)
+    for code, name in enumerate(classes):
+        if LIMITS.get(name, (PERIODIC,))[0] == NO_PERIOD and name != "SOLAR":
+            for least in (0.99, 0.98, 0.97, 0.95, 0.9):
+                ends = (first == code) & (early[:, code] >= least)
+                if (
+                    ends.sum() > 20
+                    and (late[ends].argmax(axis=1) == code).mean() >= RIGHT_WITHOUT_PERIOD
+                ):
+                    sure_from[code] = least
+    return sure_from
+
+
+def _class_and_period_stage(rows: pl.DataFrame, classes: list[str], seed: int) -> Stage:
+    roles, periods, amplitudes = zip(
+        *(LIMITS.get(name, (MAY_HAVE, ANY, ANY)) for name in classes), strict=True
+    )
+    timed = rows.filter(pl.col("period").fill_nan(None) > 0)
+    kind = pl.when(pl.col("subtype") != "").then("subtype").otherwise("label").alias("kind")
+    logs = pl.col("period").log10()
+    usual = (
+        timed.filter(origin="planted")
+        .group_by(kind)
+        .agg(logs.mean(), spread=logs.std())
+        .sort("kind")
+    )
+
+    binaries = timed.filter(label="ECL")
+    ratios = (binaries["period"] / binaries["best_period"]).to_numpy()
+    is_multiple = np.isclose(ratios[:, None], agreement.MULTIPLES, rtol=0.01)
+    known, features = is_multiple.any(axis=1), list(agreement.ClassAndPeriodStage.features)
+    multiples: Predictor = Constant(np.eye(3)[0])
+    if is_multiple.any(axis=0).all():
+        binaries, codes = binaries.filter(known), is_multiple[known].argmax(axis=1)
+        data = training_data(binaries, features, codes, 3, weights(binaries))
+        multiples = Boost(80, 0.08, 12, 40, 0.4, random_state=seed).learn(data)
+    limits = np.hstack([periods, amplitudes]).astype(float)
+    about = usual["kind"].to_list(), usual.drop("kind").to_numpy(order="c"), multiples
+    return agreement.ClassAndPeriodStage(np.array(roles), limits, ["EW"], *about)
