@@ -126,26 +126,31 @@ def batches(n_tables=10):
     print_table(["balanced accuracy in noise", "with the batch as a covariate"], [means])
 
 
-def nulls(n_runs=20):
-    """Sixty of gevers's samples from the ileum, under labels that mean nothing."""
+def nulls(n_runs=15):
+    """Sixty of gevers's samples with 1,000 reads or more, under labels that mean nothing."""
     whole, random, rows = study("gevers", ["site"]), np.random.default_rng(0), []
-    site, y = whole.extras["site"], np.repeat(["a", "b"], 30)
-    ileum, stool = (np.flatnonzero(site == name) for name in ("Terminal ileum", "stool"))
+    is_stool, y = whole.extras["site"] == "stool", np.repeat(["a", "b"], 30)
+    whole.extras["site"] = np.where(is_stool, "stool", "biopsy")
+    stool, biopsies = (
+        np.flatnonzero(own & (whole.row_sums() >= 1000)) for own in (is_stool, ~is_stool)
+    )
     for trial in ("shuffled", "confounded with the site", "thinned fivefold in one class"):
-        covariates, n_false = ["site"] if "site" in trial else [], np.zeros(2, int)
+        covariates, tally = ["site"] if "site" in trial else [], np.zeros(3, int)
         for _ in range(n_runs):
-            drawn = random.choice(ileum, 60, replace=False)
+            drawn = random.choice(stool, 60, replace=False)
             if covariates:
-                drawn[24:54] = random.choice(stool, 30, replace=False)
+                drawn[24:54] = random.choice(biopsies, 30, replace=False)
             table = replace(whole.take_rows(drawn), y=y)
             if "thinned" in trial:
                 table.X[30:] = random.binomial(table.X[30:].astype(int), 0.2)
-            theirs = benjamini_hochberg(in_r("voom", table, covariates)[1][60:])
-            n_false += [
-                (q <= 0.05).any() for q in (theirs, by_ftest(table, covariates)[1].q_values)
-            ]
-        rows.append([trial, *n_false])
-    print_table([f"runs of {n_runs} with a discovery", "voom", "ftest"], rows)
+            try:
+                theirs = benjamini_hochberg(in_r("voom", table, covariates)[1][60:])
+            except subprocess.CalledProcessError:  # a sample without reads in the kept columns
+                continue
+            ours = by_ftest(table, covariates)[1].q_values
+            tally += [1, (theirs <= 0.05).any(), (ours <= 0.05).any()]
+        rows.append([trial, *tally])
+    print_table(["labels", "runs", "with a discovery by voom", "by ftest"], rows)
 
 
 if __name__ == "__main__":

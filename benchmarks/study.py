@@ -49,13 +49,14 @@ def grid(cells, by, value):
 
 
 def publish(name, header, rows):
-    """Print a table, and put it between the page's comments of that name."""
+    """Print a table, and put it between the page's comments of that name, if it has any."""
     with contextlib.redirect_stdout(io.StringIO()) as table:
         print_table(header, rows)
     print(f"{name}\n\n{table.getvalue()}", end="")
     before, start, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
-    after = rest[rest.index("<!-- end -->") :]
-    PAGE.write_text(f"{before}{start}\n{table.getvalue()}{after}", encoding="utf-8")
+    if start:
+        after = rest[rest.index("<!-- end -->") :]
+        PAGE.write_text(f"{before}{start}\n{table.getvalue()}{after}", encoding="utf-8")
 
 
 def publish_grid(name, table, form):

@@ -64,6 +64,8 @@ def changed(change):
         (changed(lambda X: (X - X.mean(0)) / X.std(0)), None, "scaled to variance 1"),
         (changed(lambda X: np.where(X % 9, 20 + np.log(X + 1), 0)), None, "add `missing=0`"),
         (replace(counts(), y=np.append(Y[:-1], "Well")), "counts", "one sample: Well (s39)"),
+        (changed(lambda X: X * (ROWS != 3)[:, None]), "log2", "no reads or values: s3"),
+        (changed(lambda X: np.where(X % 9, np.log(X + 1), -999)), None, "add `missing=-999`"),
         (counts(run=BATCH), "counts", "run leans on the class"),
         (counts(rise=1, run=ROWS % 2), "counts", ""),
         (counts(rise=1), "logcpm", ""),
@@ -102,6 +104,12 @@ def test_covariates_that_are_missing_constant_or_the_class_itself(caplog):
 def test_numbers_are_classes_only_where_they_plainly_are_codes(labels, name, is_measured):
     design = starsieve.select(replace(counts(), y=labels, label_name=name)).design
     assert ("continuous" in design["Outcome"]) == is_measured
+
+
+def test_reads_in_the_oldest_sample_alone_are_no_discovery():
+    X = np.random.default_rng(0).poisson(9, (N, 50)) * (np.arange(50) > 0)
+    X[-1, 0] = 15
+    assert found(table_of(X, y=np.append(ROWS[1:] / N, 30)), transform="logcpm") == set()
 
 
 def test_noise_with_a_confounded_batch_is_classified_by_chance():

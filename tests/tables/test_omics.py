@@ -252,6 +252,7 @@ def test_merged_cells_and_a_named_sheet(saved, caplog):
     assert kind_of([str(path)]) == "table"
     assert_counts(read_table(path))
     assert_counts(read_table(path, sheet="samples"))
+    assert_counts(read_table(path, labels=path, sheet="genes"))
     assert "decoded" not in caplog.text
     with pytest.raises(StarsieveError, match=r"no sheet Counts\. It has Genes, Samples"):
         read_table(path, sheet="Counts")

@@ -91,7 +91,9 @@ class FTest(Selector):
                 f"A test needs replicates, and there are {tests.n_units} rows or groups "
                 f"in {examples.n_classes} classes. Add samples, or check `groups=`."
             )
-        scores = np.where(untested, 0, np.abs(tests.log_p) / np.log(10))
+        scores = np.where(
+            untested, 0, np.abs(np.maximum(tests.log_p, tests.least_log_p)) / np.log(10)
+        )
         ranking = Ranking.by_score(scores, partial(by_precedence, examples))
         n_found = None if fdr is None else int(np.count_nonzero(tests.q_values <= fdr))
         return ranking._replace(n_found=n_found)

@@ -39,7 +39,11 @@ def with_facts(
         found = name if name in own else _spelling(name, theirs) or _spelling(name, own)
         if found is None:
             if required:
-                raise _no_such_fact(name, [*theirs, *table.extras], table.feature_names)
+                raise _no_such_fact(
+                    name,
+                    [key for key in (*theirs, *table.extras) if key != "id"],
+                    table.feature_names,
+                )
             continue
         if metadata is not None and found in theirs and name not in own:
             cells = side_facts(metadata.select("id", it=metadata[found]), table.ids)["it"]

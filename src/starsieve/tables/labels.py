@@ -97,7 +97,7 @@ class LabelFile(NamedTuple):
 
     @classmethod
     def at(cls, path: FilePath) -> "LabelFile":
-        return cls(str(path), as_delimited(read_bytes(path), str(path)))
+        return cls(str(path), as_delimited(read_bytes(path), str(path), is_side=True))
 
     @classmethod
     def of(cls, labels: Any) -> "LabelFile":

@@ -61,7 +61,7 @@ def read_metadata(path: FilePath) -> pl.DataFrame:
 
 
 def _read_side_table(path: FilePath, is_header: HeaderTest) -> pl.DataFrame:
-    data = as_delimited(read_bytes(path), str(path))
+    data = as_delimited(read_bytes(path), str(path), is_side=True)
     frame = typed_frame(data, str(path))
     return read_delimited(decode(data), str(path), is_header=is_header) if frame is None else frame
 

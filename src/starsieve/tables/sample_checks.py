@@ -44,6 +44,11 @@ def check_scale(table: Table, transform: str | None) -> None:
     if not len(filled):
         return
     sums = table.row_sums()
+    _warn_of_sentinel(filled)
+    is_assay = filled.min() > 0 and filled.max() > 1 and 3 * len(filled) > len(cells)
+    if is_assay and transform not in OF_SHARES and len(empty := np.flatnonzero(sums == 0)):
+        ids = some_of(table.ids[row] for row in empty)
+        log.warning(f"Empty samples, with no reads or values: {ids}. Add `where='reads>0'`.")
     are_shares = sums.min() > 0 and np.ptp(sums) < 1e-3 * sums.min()
     has_fractions = (filled % 1).any()
     looks_logged = has_fractions and filled.max() < MOST_LOGGED and not are_shares
@@ -128,6 +133,15 @@ def _sample(table: Table) -> Floats:
     columns = np.flatnonzero(table.is_numeric)
     X = table.X[_spaced(len(table), MOST_ROWS)]
     return to_dense(X[:, columns[_spaced(len(columns), MOST_COLUMNS)]])
+
+
+def _warn_of_sentinel(filled: Floats) -> None:
+    is_least = filled == (least := filled.min())
+    if least <= -99 and is_least.sum() > 2 and filled.min(where=~is_least, initial=0) > least / 3:
+        log.warning(
+            f"{is_least.mean():.1%} of the values are {least:g}, far below the others. If that "
+            f"stands for a value that is missing, add `missing={least:g}`."
+        )
 
 
 def _zeros_stand_apart(X: Floats, filled: Floats) -> bool:

@@ -20,6 +20,7 @@ from starsieve.model.recipe import Recipe
 from starsieve.model.sieve import Stage
 from starsieve.model.stages import ClassStage
 from starsieve.model.table_learning import learn_panel
+from starsieve.model.table_preparation import TableStep
 from starsieve.model.table_shift import learn_profile
 from starsieve.model.table_steps import ranked_columns
 from starsieve.model.training.examples import Examples, check_classes, class_codes
@@ -37,7 +38,8 @@ def fit(
     out the novelty wherever it changes no class.
     """
     check_classes(examples.labels)
-    asked, ranked_among, steps = recipe, ranked_columns(examples.table, recipe), []
+    asked, ranked_among = recipe, ranked_columns(examples.table, recipe)
+    steps: list[TableStep] = []
     if examples.kind == "table":
         panel, steps, recipe = learn_panel(examples.table, examples.groups, recipe)
         examples = replace(examples, table=panel)

@@ -45,6 +45,9 @@ class ColumnTests:
         If the outcome is a measurement, each column's change for one unit of it.
     reference : int, optional
         The position of the class that the `effects` are measured from.
+    least_log_p : ndarray or float
+        For a measurement: a column with values in few rows cannot beat chance by more than the
+        ways to place them. The q-values and the ranking heed this bound.
     """
 
     log_p: Floats
@@ -55,6 +58,7 @@ class ColumnTests:
     n_unused: int
     slopes: Floats | None = None
     reference: int | None = None
+    least_log_p: Floats | float = -np.inf
 
     @property
     def p_values(self) -> Floats:
@@ -63,7 +67,7 @@ class ColumnTests:
     @cached_property
     def q_values(self) -> Floats:
         """The least false discovery rate at which each column is a discovery."""
-        return benjamini_hochberg(self.p_values)
+        return benjamini_hochberg(np.exp(np.maximum(self.log_p, self.least_log_p)))
 
     @cached_property
     def highest_in(self) -> Integers:
@@ -124,7 +128,15 @@ def run_column_tests(
             for cells in dense(alone.X).T
         ]
     paired = rows.groups is not None
-    return ColumnTests(log_p, anova.means, prior_df, n_units, paired, n_unused, slopes)
+    least = -np.inf if rows.outcome is None else _log_of_one_placing(rows)
+    return ColumnTests(log_p, anova.means, prior_df, n_units, paired, n_unused, slopes, None, least)
+
+
+def _log_of_one_placing(rows: Examples) -> Floats:
+    """The chance that a column's cells other than zero fall, in their order, in these rows."""
+    n_rows, n_filled = len(rows.y), np.asarray((rows.X != 0).sum(axis=0))
+    logs = special.gammaln(n_rows - n_filled + 1) - special.gammaln(n_rows + 1)
+    return np.where(4 * n_filled < n_rows, logs, -np.inf)  # fuller columns are left to the model
 
 
 def _by_linear_model(rows: Examples, n_classes: int) -> tuple[Anova, Floats | None]:

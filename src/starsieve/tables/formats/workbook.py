@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _MOST_UNPACKED = 1000  # times the file's size
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, OSError)
+_SAMPLE_SHEET = re.compile("sample|label|meta|pheno|clinic|design|coldata", re.IGNORECASE)
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 
 
@@ -26,8 +27,11 @@ def is_workbook(head: bytes) -> bool:
     return head.startswith(_MAGIC)
 
 
-def as_delimited(data: bytes, name: str, sheet: str | None = None) -> bytes:
-    """A workbook's `sheet`, or its first that holds anything, with tabs. Other files stay."""
+def as_delimited(data: bytes, name: str, sheet: str | None = None, is_side: bool = False) -> bytes:
+    """A workbook's `sheet`, or its first that holds anything, with tabs. Other files stay.
+
+    For a side file, a sheet that is named like a list of samples comes first.
+    """
     if not is_workbook(data):
         return data
     try:
@@ -40,7 +44,10 @@ def as_delimited(data: bytes, name: str, sheet: str | None = None) -> bytes:
     try:
         _check_archive(data)
         book = fastexcel.read_excel(data)
-        title, text, numbers, merges = _first_filled(book, _titles(book, sheet, name), data, name)
+        titles = _titles(book, sheet, name)
+        if is_side:
+            titles = sorted(titles, key=lambda title: not _SAMPLE_SHEET.search(title))
+        title, text, numbers, merges = _first_filled(book, titles, data, name)
     except StarsieveError:
         raise
     except (fastexcel.FastExcelError, RuntimeError, *_DAMAGE) as error:
@@ -49,7 +56,8 @@ def as_delimited(data: bytes, name: str, sheet: str | None = None) -> bytes:
             f"{name}: this is no workbook, or a damaged or locked one ({cause}). Save it again."
         ) from None
     if not sheet and (others := [other for other in book.sheet_names if other != title]):
-        log.warning(f"{name}: read the sheet {title}, and not {some_of(others)}. See `sheet=`.")
+        remedy = "" if is_side else " `sheet=` picks another."
+        log.warning(f"{name}: read the sheet {title}, and not {some_of(others)}.{remedy}")
     cells = pl.DataFrame(map(_with_all_digits, text.iter_columns(), numbers.iter_columns()))
     _warn_of_dated_genes(text, name)
     if merges:
