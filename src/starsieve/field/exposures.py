@@ -50,13 +50,15 @@ def find_exposures(points: pl.DataFrame, cell_width: float) -> pl.DataFrame:
 
 def too_many(deviant: Integers, n: Integers, good_rate: float, bad_share: float) -> Mask:
     """Where the share is large, far above the field's usual one, and beyond chance."""
-    from scipy.special import bdtrc  # a fifth of a second, which every command would pay
-
     share = deviant / np.maximum(n, 1)
     is_calm = share <= np.quantile(share, 0.75, weights=n, method="inverted_cdf")
     usual = max(deviant[is_calm].sum() / n[is_calm].sum(), good_rate)
+    if not (is_large := share >= max(bad_share, TIMES_USUAL * usual)).any():
+        return is_large
+    from scipy.special import bdtrc  # a fifth of a second, which every command would pay
+
     chance = bdtrc(deviant - 1, n, min(2 * usual, 1))  # good exposures differ too
-    return (share >= max(bad_share, TIMES_USUAL * usual)) & (chance < FALSE_ALARM / len(n))
+    return is_large & (chance < FALSE_ALARM / len(n))
 
 
 @kernel

@@ -10,6 +10,7 @@ import polars as pl
 
 from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves import LightCurves
+from starsieve.curves.cleaning import BAD_EXPOSURE
 from starsieve.field.deviations import MIN_POINTS
 from starsieve.field.field import announce_exposures, announce_scatter, too_few_stars
 from starsieve.field.finding import NONE, BandCurves, Exposures
@@ -119,6 +120,8 @@ class Fields:
             return found
         is_together = any(NONE not in pool.members for pool in pools)
         why = "nearly all vary" if is_together else "were not observed together"
+        if insist:
+            log.warning("These stars %s. So `field=True` changes nothing.", why)
         return cls({}, [], n_stars, len(sample), why)
 
     @property
@@ -163,9 +166,7 @@ class Fields:
         """
         value, error, excess, home = self._correct_points(curves)
         curves = with_points(curves, value, error)
-        if (is_bad := np.isinf(error)).any():
-            curves = curves.keep_points(~is_bad)
-        return Corrected(curves, excess, home)
+        return Corrected(_without(curves, np.isinf(error)), excess, home)
 
     def own_light(self, curves: LightCurves) -> Floats:
         """The corrected magnitudes, point for point.
@@ -267,6 +268,20 @@ def with_points(curves: LightCurves, value: Floats, error: Floats) -> LightCurve
     main = slice(None) if len(value) == len(curves.value) else every.band == 0
     bands = curves._bands and replace(every, value=value, error=error)
     return replace(curves, value=value[main], error=error[main], _bands=bands)
+
+
+def _without(curves: LightCurves, is_bad: Mask) -> LightCurves:
+    """`keep_points`, without its second cleaning where no star's status can change."""
+    if not len(bad := np.flatnonzero(is_bad)):
+        return curves
+    offsets, keep = curves.offsets - np.searchsorted(bad, curves.offsets), ~is_bad
+    lost = curves.n_points - np.diff(offsets)
+    if curves._bands or (np.diff(offsets)[lost > 0] < MIN_POINTS).any():
+        return curves.keep_points(keep)
+    notes = curves._notes.copy()
+    notes["counts"][:, BAD_EXPOSURE] += lost
+    time, value, error = curves.time[keep], curves.value[keep], curves.error[keep]
+    return replace(curves, time=time, value=value, error=error, offsets=offsets, _notes=notes)
 
 
 def _find(sample: LightCurves) -> tuple[dict[str, Exposures], list[Pool]]:

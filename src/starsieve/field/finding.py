@@ -110,9 +110,12 @@ def _fields(
             continue
         own = exposure[by_curve[seed] : by_curve[seed + 1]]
         members = np.array([seed])
-        for _ in range(ROUNDS):
+        for is_first_round in np.arange(ROUNDS) == 0:
             hits = np.bincount(curve_by_time[gather(by_exposure, own)[0]], minlength=len(curves))
-            before, members = len(members), np.flatnonzero(is_free & (2 * hits > curves.n_points))
+            share = is_free * hits / curves.n_points
+            # The seed itself may have been measured on few of its field's exposures.
+            least = np.sort(share)[-LEAST_STARS] / 2 if is_first_round else 0.5
+            before, members = len(members), np.flatnonzero(share > least)
             if len(members) < LEAST_ON_EXPOSURE:
                 break
             own, n_stars = np.unique(exposure[gather(by_curve, members)[0]], return_counts=True)

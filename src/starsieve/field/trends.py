@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve.arrays import Floats, Integers, Mask
-from starsieve.compiled import kernel
+from starsieve.compiled import kernel, vector_kernel
 from starsieve.field.deviations import MIN_POINTS
 from starsieve.field.finding import NONE, BandCurves
 
@@ -73,7 +73,8 @@ class Trends:
         if len(self.common) == 1:
             rows[curves.points] = NONE
         points = curves.first, curves.last, rows, value, error
-        return Levels(*_remove(*points, *tables, self.usual, self.most))
+        longest = curves.n_points.max(initial=0)
+        return Levels(*_remove(*points, *tables, self.usual, self.most, longest))
 
 
 @kernel
@@ -91,84 +92,96 @@ def _remove(
     patterns: Floats,
     usual: Floats,
     most: Floats,
+    longest: int,
 ) -> Floats:
     found, n_patterns = np.zeros((5, len(first))), patterns.shape[1]
-    normal, vectors = np.zeros((n_patterns, n_patterns)), np.zeros((4, n_patterns))
-    sums, projections, multiples, sizes = vectors[0], vectors[1], vectors[2], vectors[3]
+    # The curve's patterns, a constant and the curve itself, each times its precision.
+    series, rest = np.zeros((n_patterns + 2, longest)), np.zeros(longest)
+    normal, vectors = np.zeros((n_patterns + 2, n_patterns + 2)), np.zeros((2, n_patterns))
+    one, own, multiples, sizes = n_patterns, n_patterns + 1, vectors[0], vectors[1]
     for curve in range(len(first)):
+        points, length = slice(first[curve], last[curve]), last[curve] - first[curve]
+        values, errors, row_of = value[points], error[points], rows[points]
         n, mean, precision = 0, 0.0, 0.0
-        for i in range(first[curve], last[curve]):
-            if not is_bad[rows[i]]:
+        for i in range(length):
+            if not is_bad[row_of[i]]:
                 n += 1
-                mean += value[i] - common[rows[i]]
-                precision += 1 / error[i]
+                mean += values[i] - common[row_of[i]]
+                precision += 1 / errors[i]
         mean, stated, knot = mean / n, n / precision, 0
         while knot < len(knots) - 2 and mean > knots[knot + 1]:
             knot += 1
         high = min(max((mean - knots[knot]) / (knots[knot + 1] - knots[knot]), 0.0), 1.0)
-        low, total, level = 1 - high, 0.0, 0.0
-        normal.fill(0.0)
-        vectors.fill(0.0)
-        for i in range(first[curve], last[curve]):
-            row = rows[i]
-            if is_bad[row]:
-                error[i] = np.inf
-                continue
-            value[i] -= low * zero[row, knot] + high * zero[row, knot + 1]
-            error[i] = error[i] / stated if stated > 0 else 1.0
-            error[i] *= low * noise[row, knot] + high * noise[row, knot + 1]
-            weight = 1 / error[i] ** 2
-            total += weight
-            level += weight * (value[i] - mean)
+        low, unit = 1 - high, precision / n
+        for i in range(length):
+            row = row_of[i]
+            values[i] -= low * zero[row, knot] + high * zero[row, knot + 1]
+            factor = low * noise[row, knot] + high * noise[row, knot + 1]
+            errors[i] = np.inf if is_bad[row] else factor * (errors[i] * unit if unit > 0 else 1.0)
+            series[one, i] = weight = 1 / errors[i]
+            series[own, i] = weight * (values[i] - mean)
             for k in range(n_patterns):
-                weighted = weight * patterns[row, k]
-                sums[k] += weighted
-                projections[k] += weighted * (value[i] - mean)
-                for m in range(k + 1):
-                    normal[k, m] += weighted * patterns[row, m]
-        for k in range(n_patterns):  # measure everything from its weighted mean
-            projections[k] -= sums[k] * level / total
-            sizes[k] = low * usual[knot, k] + high * usual[knot + 1, k]
-            for m in range(k + 1):
-                normal[k, m] = normal[m, k] = normal[k, m] - sums[k] * sums[m] / total
+                series[k, i] = weight * patterns[row, k]
+        found[0, curve], found[1, curve], found[2, curve], found[4, curve] = mean, stated, np.nan, 1
+        if n < MIN_POINTS:
+            continue
+        _products(series, length, normal)
+        for k in range(n_patterns):
+            multiples[k], sizes[k] = 0.0, low * usual[knot, k] + high * usual[knot + 1, k]
 
         # First a free fit. What it leaves, and how slowly that changes, is the noise of the second:
         # so a variable star, which no pattern explains, loses next to nothing.
-        variance, unusual, scatter, redness = 0.0, 0.0, np.nan, 1.0
-        fading = 1 - 1 / (1 + min(n / 20, 20))
-        for is_last in (False, True):
-            if n < MIN_POINTS or not (is_last or n_patterns):
-                continue
+        variance, fading = 0.0, 1 - 1 / (1 + min(n / 20, 20))
+        for _ in range(2 if n_patterns else 1):
             reach = 0.0
             for _ in range(8):
                 reach = 0.0
                 for k in range(n_patterns):
                     prior = (TAIL * sizes[k] ** 2 + multiples[k] ** 2) / (TAIL + 1)
-                    rest = projections[k] + normal[k, k] * multiples[k]
+                    left = normal[own, k] + normal[k, k] * multiples[k]
                     for m in range(n_patterns):
-                        rest -= normal[k, m] * multiples[m]
-                    multiples[k] = rest / (normal[k, k] + variance / prior + 1e-9 * total)
+                        left -= normal[k, m] * multiples[m]
+                    multiples[k] = left / (normal[k, k] + variance / prior + 1e-9 * n)
                     reach += (multiples[k] / (low * most[knot, k] + high * most[knot + 1, k])) ** 2
-            centre, unusual = mean + level / total, 0.0
+            for i in range(length):
+                rest[i] = series[own, i]
+            unusual = 0.0
             for k in range(n_patterns):
-                multiples[k] /= np.sqrt(max(reach, 1.0))
-                unusual += max(multiples[k] ** 2 - (UNUSUAL * sizes[k]) ** 2, 0.0)
-                centre -= multiples[k] * sums[k] / total
+                multiples[k] = multiple = multiples[k] / np.sqrt(max(reach, 1.0))
+                unusual += max(multiple**2 - (UNUSUAL * sizes[k]) ** 2, 0.0)
+                for i in range(length):
+                    rest[i] -= multiple * series[k, i]
             squares = slow = running = largest = second = 0.0
-            for i in range(first[curve], last[curve]):
-                rest = value[i]
-                for k in range(n_patterns):
-                    rest -= multiples[k] * patterns[rows[i], k]
-                value[i] = rest if is_last else value[i]
-                rest = (rest - centre) / error[i]
-                squares += rest**2
-                running = fading * running + rest
-                slow += running**2 * (1 - fading**2)
-                largest, second = max(largest, rest**2), max(second, min(largest, rest**2))
+            for i in range(length):
+                square, running = rest[i] ** 2, fading * running + rest[i]
+                squares, slow = squares + square, slow + running**2
+                largest, second = max(largest, square), max(second, min(largest, square))
+            slow *= 1 - fading**2
             variance = max(squares, SLOW_WEIGHT * slow - (SLOW_WEIGHT - 1) * squares)
             variance /= max(n - 1 - n_patterns, 1)
             if second > 0:  # one stray point is no scatter, so it counts as the next largest does
-                scatter, redness = np.sqrt((squares - largest + second) / (n - 1)), slow / squares
-        found[0, curve], found[1, curve], found[2, curve] = mean, stated, scatter
-        found[3, curve], found[4, curve] = np.sqrt(unusual), redness
+                found[2, curve] = np.sqrt((squares - largest + second) / (n - 1))
+                found[3, curve], found[4, curve] = np.sqrt(unusual), slow / squares
+        for i in range(length if n_patterns else 0):
+            if series[one, i] > 0:
+                values[i] -= (series[own, i] - rest[i]) * errors[i]
     return found
+
+
+@vector_kernel
+def _products(series: Floats, length: int, normal: Floats) -> None:
+    """Centre the rows of `series` on the last but one, and put their products in `normal`."""
+    one = series[len(series) - 2]
+    for k in range(len(series)):
+        if k != len(series) - 2:
+            row, total, along = series[k], 0.0, 0.0
+            for i in range(length):
+                total += one[i] * one[i]
+                along += one[i] * row[i]
+            for i in range(length):
+                row[i] -= along / total * one[i]
+            for m in range(k + 1):
+                other, product = series[m], 0.0
+                for i in range(length):
+                    product += row[i] * other[i]
+                normal[k, m] = normal[m, k] = product

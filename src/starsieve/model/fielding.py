@@ -13,7 +13,7 @@ from starsieve.field.witnesses import BY_CHANCE
 from starsieve.model.sieve import Sifting, Stage
 
 ORDINARY_ODDS = 0.1  # of varying, for a star that scatters like its field
-PLAIN = 1.0  # an excess
+PLAIN = 0.5  # an excess
 SHARED_PERIOD = "period shared by other stars of the field"
 
 

@@ -1,0 +1,131 @@
+"""The automatic field and `completeness`, on real fields.
+
+python benchmarks/fields.py [ordinary] [planted] [completeness] [cost] [--model M] [--stars N]
+"""
+
+import argparse
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from harness import SHARED, print_table, time_and_memory  # isort: skip
+
+import numpy as np
+import polars as pl
+
+import starsieve
+from starsieve import LightCurves
+from starsieve.simulation import KINDS, inject
+
+FIELDS = {
+    "dr5-field": "formats/curves/ztf/dr5-field.parquet",  # in no training set
+    "ztf-field": "sky/ztf-field.parquet",
+    "catalina-field": "sky/catalina-field.parquet",
+}
+
+
+def read(name):
+    curves = starsieve.read_curves(SHARED / "data" / FIELDS[name])
+    return curves.take(curves.usable)
+
+
+def ordinary(model, _):
+    rows = []
+    for name in FIELDS:
+        curves = read(name)
+        found = (model.classify(curves, field=asked)["class"] for asked in (False, None))
+        rows.append([name, len(curves), *(f"{own.is_null().mean():.4f}" for own in found)])
+    print_table(["given no class", "stars", "--no-field", "default"], rows)
+
+
+def with_signals(curves, hosts, plant):
+    """The whole field, in which `hosts` come first and carry signals."""
+    others = np.setdiff1d(np.arange(len(curves)), hosts)
+    return LightCurves.concatenate([plant(curves.take(hosts)), curves.take(others)])
+
+
+def planted(model, _):
+    """RR Lyrae in a quarter of `ztf-field`, and in half."""
+    curves, random, rows = read("ztf-field"), np.random.default_rng(0), []
+    for share in (0.25, 0.5):
+        hosts = random.permutation(len(curves))[: int(share * len(curves))]
+        kinds = random.choice(["RRAB", "RRC"], len(hosts), p=[0.7, 0.3])
+        sky = with_signals(curves, hosts, lambda quiet, kinds=kinds: inject(quiet, kinds)[0])
+        for asked in (False, None):
+            found = model.classify(sky, field=asked)["class"]
+            own, others = found[: len(hosts)], found[len(hosts) :]
+            shares = own.is_not_null(), own.eq_missing("RRLYR"), others.is_null()
+            flag = "default" if asked is None else "--no-field"
+            rows.append([share, flag, *(f"{hits.mean():.3f}" for hits in shares)])
+    print_table(["planted in", "", "keep a class", "RRLYR", "others with no class"], rows)
+
+
+def by_formula(kind, time, period, amplitude, random):
+    """Shapes that owe nothing to the simulator."""
+    phase = (time / period + random.random()) % 1
+    if kind == "RRAB":
+        shape = np.minimum((phase / 0.85) ** 0.6, (1 - phase) / 0.15)
+    else:  # a contact binary
+        shape = 1 - np.abs(np.sin(2 * np.pi * phase)) ** 1.3
+        shape *= 0.95 + 0.05 * np.cos(2 * np.pi * phase)
+    return amplitude * (shape - np.median(shape))
+
+
+def completeness(model, _):
+    """Against formulas of like periods and amplitudes, in a field that is learned anew."""
+    random, rows = np.random.default_rng(1), []
+    for name in ("dr5-field", "ztf-field"):
+        curves = read(name)
+        for kind in ("RRAB", "EW"):
+            stated = starsieve.completeness(curves, model, kinds=kind, n=300)
+            truths = stated.injections["true_period", "true_amplitude"].rows()
+
+            def plant(quiet, kind=kind, truths=truths):
+                stars = zip(map(quiet.curve, range(len(quiet))), truths, strict=True)
+                return LightCurves.from_arrays(
+                    (time, value + by_formula(kind, time, *truth, random), error)
+                    for (time, value, error), truth in stars
+                )
+
+            hosts = random.permutation(len(curves))[: len(truths)]
+            found = model.classify(with_signals(curves, hosts, plant))["class"][: len(hosts)]
+            said = stated.by().row(0, named=True)
+            shares = said["recovered"], found.eq_missing(KINDS[kind].label).mean()
+            shares += said["detected"], found.is_not_null().mean()
+            rows.append([name, kind, *(f"{share:.3f}" for share in shares)])
+    print_table(["", "", "right class: stated", "found", "any class: stated", "found"], rows)
+
+
+def cost(model, n_stars):
+    """`ztf-field` many times over, with a little new noise, from a Parquet file to a CSV file."""
+    field = pl.read_parquet(SHARED / "data" / FIELDS["ztf-field"])
+    random, rows = np.random.default_rng(0), []
+    copies = (
+        field.with_columns(
+            pl.format("{}-{}", "id", pl.lit(copy)).alias("id"),
+            pl.col("mag") + pl.col("mag_err") * pl.Series(random.normal(0, 0.2, len(field))),
+        )
+        for copy in range(n_stars // field["id"].n_unique())
+    )
+    with tempfile.TemporaryDirectory() as name:
+        stars, sieve, output = (Path(name, file) for file in ("in.parquet", "m.sieve", "out.csv"))
+        pl.concat(copies).write_parquet(stars)
+        model.save(sieve)
+        for flags in (["--no-field"], []):
+            command = "classify", stars, "--model", sieve, "-o", output, "-j", 1, *flags
+            seconds, megabytes = min(time_and_memory(*command) for _ in range(2))
+            rows.append([" ".join(flags) or "default", f"{seconds:.1f}", f"{megabytes:.0f}"])
+    print_table([f"{n_stars:,} stars of 400 points", "seconds", "MB"], rows)
+
+
+PARTS = {part.__name__: part for part in (ordinary, planted, completeness, cost)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all but cost")
+    parser.add_argument("--model")
+    parser.add_argument("--stars", type=int, default=60_000, help="for cost")
+    given = parser.parse_args()
+    chosen = replace(starsieve.load_model(given.model), uses_field=True)
+    for part in given.parts or list(PARTS)[:-1]:
+        PARTS[part](chosen, given.stars)
