@@ -72,7 +72,7 @@ def test_decoys_count_the_fields_faults_and_not_its_variables(model):
         starsieve.completeness(curves, model, kinds="EW", n=2, field=asked).false_variables.row(-1)
         for asked in (False, None)
     )
-    (_, listed, false, low, high), with_field = totals
+    (_, listed, _, low, high), with_field = totals
     assert listed > 40
     assert low <= listed - 10 <= high
     assert with_field[1] == 10
