@@ -72,8 +72,8 @@ def command(
         raise StarsieveError(missing or f"There are no points to draw. {some_of(causes, 3)}")
 
     whole = whole_input(batches) if ids or field else curves  # a first look reads no further
-    learned = classifier.field_of(whole, field, period, known) or False
-    sifting = classifier.sift(curves, period, known, field=learned)
+    learned = classifier.field_of(whole, field, period, known)
+    sifting = classifier.sift(curves, period, known, field=learned or False)
     seen = as_seen_by(classifier.sieve, learned.apply(curves) if learned else curves)
     results = sifting.predictions.to_frame()
     periods = (

@@ -44,7 +44,7 @@ def _identity(star: Description) -> Iterator[tuple[str, str]]:
     if star.joined:
         yield "Joined with", ", ".join(star.joined)
     if star.known_separation is not None:
-        period = star.known_period and f"{star.known_period:.8g} d"
+        period = f"{star.known_period:.8g} d" if star.known_period else None
         facts = star.known_name, star.known_type, period, f"{star.known_separation:.1f}″ away"
         doubt = "; the class above disagrees" if rules_out(star.known_type, star.class_) else ""
         yield "Known as", ", ".join(filter(None, facts)) + doubt

@@ -106,9 +106,8 @@ def _folded(star: Description, one: LightCurves) -> Description:
         fit = replace(fit, epoch_of_maximum=epoch)
         star = replace(star, epoch_of="maximum", rise_time=number(fit.rise_fraction))
     # In the middle of the data, an error in the period moves the epoch least.
-    epoch += star.period * round(
-        (np.average(points.time, weights=points.weight) - epoch) / star.period
-    )
+    middle = np.average(points.time, weights=points.weight)
+    epoch += fit.period * round((middle - epoch) / fit.period)
     bands = {
         name: _fitted(fit, band, time, secondary) or _seen(value)
         for band, (name, time, value) in enumerate(_bands(one))

@@ -191,7 +191,7 @@ def _as_on_the_card(star: Description, has_same_period: bool) -> dict[str, float
         values |= dict.fromkeys(AMPLITUDES, amplitude)
         values["rise_fraction"] = star.rise_time or np.nan
         values["eclipse_width"] = primary_width(star.fit)
-        main, top = next(iter(star.bands.values())), np.quantile(cycle_of(star.fit), 0.25)
+        main, top = next(iter(star.bands.values())), float(np.quantile(cycle_of(star.fit), 0.25))
         second = (main.secondary_minimum or np.nan) - top
         values["second_depth"] = second / max(star.fit.faintest[0] - top, 1e-9)
         if not main.is_fitted:

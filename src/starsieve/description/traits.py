@@ -131,7 +131,7 @@ TRAITS = (
         [
             Quantity("faint_outliers", "having {} of the points in dips", "%", "irregular", 0.03),
             Quantity("bright_outliers", "having {} of the points in peaks", "%", "irregular", 0.03),
-            Quantity("skewness", "a skewness of {} in magnitude"),
+            Quantity("skewness", "a skewness of {} in magnitude", "", "irregular"),
         ],
     ),
     Trait(

@@ -246,8 +246,11 @@ def _points(
         axes.vlines(x, low, high, color=band.colour, lw=0.7, alpha=0.25)
     # The most precise band lies on top.
     depth = 2 - np.arctan(np.median(np.nan_to_num(band.error))) / 2 if len(x) else 2
-    look = {"ms": 3 if few else 1.5, "alpha": 0.45 if is_pale else 1, "zorder": depth}
-    axes.plot(x[drawn], band.mag[drawn], ".", color=band.colour, rasterized=not few, **look)
+    size, alpha = 3 if few else 1.5, 0.45 if is_pale else 1
+    points = x[drawn], band.mag[drawn]
+    axes.plot(
+        *points, ".", color=band.colour, ms=size, alpha=alpha, zorder=depth, rasterized=not few
+    )
 
 
 def _blank(axes: Axes, why: str) -> None:

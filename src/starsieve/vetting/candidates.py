@@ -79,6 +79,7 @@ class Keep:
         ).to_series()
         rows = rows.with_columns(pl.Series("period", _periods(sifting, rows)))
         kept = [curves.take([at]) for at in is_kept.arg_true()]
+        assert found.evidence is not None
         self.advance(len(curves))
         return (
             rows.hstack(found.evidence)

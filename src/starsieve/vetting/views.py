@@ -1,6 +1,7 @@
 """What the page is told of the candidates, as plain data for JSON."""
 
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ def refined(candidates: Candidates, at: int, period: float) -> float:
     one = candidates.as_seen(at)
     if not one.all_bands.usable[0]:
         return period
-    reach = 1 + min(PEAK_WIDTH * period / np.ptp(one.all_bands.time), 0.2)
+    reach = 1 + min(PEAK_WIDTH * period / float(np.ptp(one.all_bands.time)), 0.2)
     # A binary's signal is at half its period, and the search may double what it finds.
     searches = [find_periods(one, own / reach, own * reach) for own in (period, period / 2)]
     found = max(searches, key=lambda search: np.nan_to_num(search.power[0])).period[0]
@@ -114,9 +115,9 @@ def _diagrams(rows: pl.DataFrame) -> list[Json]:
     absolute = pl.when(is_sure).then(pl.col("g_mag") + 5 * parallax.log10() - 10)
     axes = [("BP − RP", colour, "Absolute G", absolute), ("BP − RP", colour, "G", pl.col("g_mag"))]
     bands = rows["medians"].explode().struct.field("band").drop_nulls()
-    bands = bands.filter(bands.str.to_lowercase().is_in(BLUE_TO_RED)).value_counts(sort=True)
-    if len(bands) > 1:
-        blue, red = sorted(bands["band"][:2], key=lambda band: BLUE_TO_RED.index(band.lower()))
+    commonest = Counter(band for band in bands if band.lower() in BLUE_TO_RED).most_common(2)
+    if len(commonest) == 2:
+        blue, red = sorted(dict(commonest), key=lambda band: BLUE_TO_RED.index(band.lower()))
         axes.append((f"{blue} − {red}", _median(blue) - _median(red), red, _median(red)))
     diagrams = []
     for x_label, x, y_label, y in axes:

@@ -9,6 +9,7 @@ const COLOURS = {
 const SPARE = ["#4a7fe8", "#e0762f", "#1f9e7a", "#c2408f", "#c99700", "#3fa7d6", "#7a55c7", "#9a6a4c"];
 const MOST_WILD = 2; // more points than that on one side may be a narrow eclipse
 const NOISY = 2.5; // times the main band's errors: such a band sets neither the scale nor phase zero
+const STRAY = 0.005; // the share of a fold's points that may lie far above it
 const PHASES = [-0.5, 1.5];
 
 /** Give each band a colour: its filter's own, unless another band has taken it. */
@@ -57,7 +58,7 @@ export function inPhase(bands, period, fromMaximum, isSmall = false) {
   });
   return {
     x: PHASES,
-    y: magnitudeLimits(isAligned ? precise : bands),
+    y: magnitudeLimits(isAligned ? precise : bands, STRAY),
     xLabel: "Phase",
     yLabel: isAligned ? "Magnitude, bands aligned" : "Magnitude",
     paint(plot) {
@@ -105,10 +106,12 @@ function extreme(bands, period, sign) {
 }
 
 /** The faint and the bright end of an axis. A wild point must not flatten the others. */
-function magnitudeLimits(bands) {
+function magnitudeLimits(bands, stray = 0) {
   const mags = Float64Array.from(bands.flatMap((band) => band.mag)).sort();
   const wild = Math.min(MOST_WILD, Math.floor(mags.length / 10));
   const [low, high] = [mags[wild], mags.at(-1 - wild)];
   const reach = 1.5 * (high - low) || Infinity;
-  return around(mags.filter((mag) => mag >= low - reach && mag <= high + reach), 0.06).reverse();
+  const strays = Math.floor(stray * mags.length);
+  const brightest = strays > wild ? mags[strays] - 0.2 * (high - mags[strays]) : low - reach;
+  return around(mags.filter((mag) => mag >= brightest && mag <= high + reach), 0.06).reverse();
 }
