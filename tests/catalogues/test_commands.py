@@ -143,6 +143,14 @@ def test_only_the_variables_positions_are_sent_and_only_once(points, service, mo
     assert sent == [["10.0,-5.0"], *[["10.0,-5.0"], ["20.0,-5.0"]] * 2]
 
 
+def test_a_run_asks_once_for_all_batches_with_the_metadatas_positions(points, service, tmp_path):
+    points.drop("ra", "dec").write_parquet(curves := tmp_path / "curves.parquet")
+    task = Classify(starsieve.load_model(), metadata=STARS, crossmatch="vsx")
+    results = pl.concat(Run(task, [str(curves)], Request()).stream(int))
+    assert results["known_name"].to_list() == ["<b>V1", None, None]
+    assert len(service.requests) == 1
+
+
 @pytest.mark.parametrize(("status", "tries"), [(500, 3), (403, 1)])
 def test_without_an_answer_the_classes_are_kept(points, service, caplog, status, tries):
     service.failures = [status] * 5

@@ -54,7 +54,7 @@ class Crossmatch:
     metadata : polars.DataFrame or None
         Ids, and what `evidence_of` reads in the metadata.
     catalogues : tuple or None
-        The rows of each source near the stars, once prepared.
+        The rows of each source near the stars; None until they are read.
     unanswered : tuple of str
         The services that could not be reached.
     """
@@ -62,7 +62,7 @@ class Crossmatch:
     sources: tuple[Any, ...] = ()
     radius: float = RADIUS
     metadata: pl.DataFrame | None = None
-    catalogues: tuple[Catalogue, ...] | None = None
+    catalogues: tuple[Catalogue, ...] | None = ()
     unanswered: tuple[str, ...] = ()
 
     @classmethod
