@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import codegen, compiler, event
+from numba.core import caching, codegen, compiler, event
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 from starsieve.parallel import spare_cores
@@ -61,6 +62,15 @@ class _PartCompiler(compiler.Compiler):
         library = _PartLibrary(target.codegen(), "subroutine")
         library.enable_object_caching()
         super().__init__(typing, target, library, *more)
+
+
+class _Cache(caching.FunctionCache):
+    """Loads machine code without first importing the whole compiler, and SciPy with it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 _PART: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
@@ -111,11 +121,12 @@ def _compile(function: Function, **options: Any) -> Function:
     if digest := _digest_of_callees(function.__module__):
         function.__qualname__ += f"_{digest:08x}"
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(**options)(function)
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        dispatcher._cache = _Cache(function)
     except RuntimeError:  # Numba found no folder that it may write to
         _Compilation.is_kept = False
-        return cast(Function, numba.njit(**options)(function))
+    return cast(Function, dispatcher)
 
 
 @cache

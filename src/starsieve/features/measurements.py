@@ -50,7 +50,7 @@ class Measurements:
         ((group, source, _),) = _layout((name,))
         if group not in self._values:
             return np.full(len(self.curves), np.nan)
-        return self._values[group][0][:, source[0]].copy()
+        return self._values[group][0][:, source].flatten()
 
     def solution(self, stars: Mask) -> Periods:
         """What the period search finds for these stars. None of them is searched twice."""
@@ -101,11 +101,17 @@ class Measurements:
 
 
 @lru_cache(maxsize=64)
-def _layout(names: tuple[str, ...]) -> list[tuple[Group, Integers, Integers]]:
+def _layout(names: tuple[str, ...]) -> list[tuple[Group, Integers | slice, Integers | slice]]:
     """For each group that is needed, which of its columns go to which of `names`."""
     layout = []
     for group in groups_of(names):
         target = [at for at, name in enumerate(names) if name in group.names]
         source = [group.names.index(names[at]) for at in target]
-        layout.append((group, np.array(source), np.array(target)))
+        layout.append((group, _as_index(source), _as_index(target)))
     return layout
+
+
+def _as_index(places: list[int]) -> Integers | slice:
+    """A slice if the places run in order, since NumPy copies by one many times faster."""
+    first, last = places[0], places[-1] + 1
+    return slice(first, last) if places == list(range(first, last)) else np.array(places)
