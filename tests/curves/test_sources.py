@@ -255,7 +255,15 @@ def test_only_a_known_surveys_magnitudes_are_calibrated(tmp_path, shared):
     assert curves[2].value.min() > 12  # ATLAS's rows of magnitude -7 are gone
 
 
+def test_a_survey_in_a_band_of_its_own_keeps_its_zero(shared):
+    folder = shared / "data/stars/dde60"
+    curves, alone = read_curves(folder, one_star=True), read_curves(folder / "dde60-crts.csv.gz")
+    np.testing.assert_allclose(curves.curve(0, "V")[1], alone.value)
+    assert (curves.warnings, "V (ASAS-SN)" in curves.band_names(0)) == ([""], True)
+
+
 def test_the_period_of_an_algol_that_one_survey_hides(shared):
     curves = read_curves(shared / "data/stars/c79-0", one_star=True)
     assert {source.survey for source in curves.sources(0)} == {"ATLAS", "ZTF", "Catalina"}
+    assert not curves.cautions(np.array([25.0]))
     assert find_periods(curves).to_frame()["period"][0] == pytest.approx(24.9717, rel=1e-4)

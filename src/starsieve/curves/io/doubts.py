@@ -20,6 +20,7 @@ def unknown_ids(table: RawTable, band: BandColumns) -> str | None:
     time, and they differ in brightness.
     """
     used = {name for names in band.needed() for name in names}
+    used |= {table.find(name) or "" for rule in band.rules for name in rule.columns.split()}
     names = [name for name in table.names if name not in used and not _NO_ID.search(name)]
     if band.id or band.star or not 0 < len(names) <= _MOST_COLUMNS:
         return None

@@ -16,7 +16,7 @@ from starsieve.curves.sources import APART, align, noisy_points, several_sources
 from starsieve.curves.units import typical
 
 _MINOR_BAND = 0.25  # of a star's points; a step in a band with fewer hardly moves its answers
-_ERROR_FLOOR = 0.02  # magnitudes; surveys from the ground do no better, whatever they state
+_ERROR_FLOOR = 0.01  # magnitudes; surveys from the ground do no better, whatever they state
 
 
 class Curves(NamedTuple):
@@ -45,20 +45,25 @@ def reconciled(curves: Curves, sources: pl.DataFrame, notes: Array, picks_band: 
     noisy_names, n_points = {}, np.bincount(curves.star, np.diff(offsets))
     for curve, own in several_sources(source, offsets):
         star = curves.star[curve]
-        rows, level = slice(first[star], first[star + 1]), np.median(value[own])
+        rows, before = slice(first[star], first[star + 1]), value[own].copy()
         step, is_doubtful = align(time[own], value[own], error[own], source[own], is_free[rows])
         notes["step"][star] = max(notes["step"][star], step)
-        if is_doubtful and own.stop - own.start > _MINOR_BAND * n_points[star]:
-            add_caution(notes, star, APART)
         codes = survey[rows][source[own]]
         if np.ptp(codes):
             is_noisy[own] = noisy_points(time[own], value[own], codes - codes.min())
-            if is_noisy[own].any():
-                names = surveys[rows].gather(np.unique(source[own][is_noisy[own]])).unique()
-                noisy_names[curve] = names[0] if len(names) == 1 and names[0] else "noisy"
-        # None of a survey's cameras is more right than another, and fluxes stay about 0.
-        if step and (is_free[rows].all() or (not np.ptp(codes) and step < 1)):
-            value[own] += level - np.median(value[own])
+        noisy = is_noisy[own]
+        if is_doubtful and (~noisy).sum() > _MINOR_BAND * n_points[star]:
+            add_caution(notes, star, APART)
+        if noisy.any():
+            names = surveys[rows].gather(np.unique(source[own][noisy])).unique()
+            noisy_names[curve] = names[0] if len(names) == 1 and names[0] else "noisy"
+        # A survey keeps its level, as none of its cameras is more right than another.
+        for kept in (noisy, ~noisy) if step else ():
+            if not kept.any():
+                continue
+            change = np.median(value[own][kept]) - np.median(before[kept])
+            if is_free[rows].all() or (not np.ptp(codes[kept]) and (noisy.any() or step < 1)):
+                value[own][kept] -= change
     known = sources.group_by("star").agg(pl.col("survey").n_unique() > 1).filter("survey")
     for star in known["star"]:
         edges = offsets[slice(*np.searchsorted(curves.star, [star, star + 1]) + np.arange(2))]
@@ -120,6 +125,7 @@ def _by_weight(curves: Curves, is_mixed: Mask, is_noisy: Mask) -> Array:
         return curves.rank
     cleaned = curves.cleaned
     weight = ~is_noisy / (np.nan_to_num(cleaned.error, nan=0.1) ** 2 + _ERROR_FLOOR**2)
+    weight *= np.append(True, abs(np.diff(cleaned.time)) > 0.1)  # a night's points share its faults
     sums = np.diff(np.append(0, weight.cumsum())[cleaned.offsets])
     best = np.zeros(curves.star[-1] + 1)
     np.maximum.at(best, curves.star, sums)

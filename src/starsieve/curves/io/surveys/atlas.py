@@ -33,6 +33,8 @@ def forced(table: RawTable) -> list[BandColumns]:
     found = replace(
         found, error=table.keys["dujy"], band=table.find("F") or found.band, survey="ATLAS"
     )
+    if unit := table.find("Obs"):  # an exposure's name starts with its telescope's
+        found = replace(found, camera=unit, camera_letters=3)
     changes = replace(found, rules=_FLAGS, zero_point=23.9, is_difference=True)
     if not table.has("m", "dm"):
         return [changes]
