@@ -14,6 +14,7 @@ from starsieve import LightCurves, StarsieveError
 from starsieve.cli import app
 from starsieve.cli import describe as command
 from starsieve.description import Description, describe
+from starsieve.description.api import descriptions
 from starsieve.description.card import lines, with_error
 from starsieve.description.periods import relation
 from starsieve.simulation import KINDS
@@ -201,6 +202,16 @@ def test_a_released_model_gives_reasons_and_one_of_tables_is_refused():
     assert star.period == pytest.approx(observed(rr_lyrae, 0)[1], rel=1e-4)
     with pytest.raises(StarsieveError, match="classifies tables"):
         describe(one(rr_lyrae), stored / "tables-auto.sieve")
+
+
+def test_the_card_has_the_sentence_and_the_cautions_of_a_later_stage():
+    model = starsieve.load_model()
+    sifting = model.sift(one(rr_lyrae))
+    sifting.predictions.reasons[0] = "At M = 0.6 it is on the horizontal branch."
+    sifting.predictions.caution(np.array([0]), "a blend")
+    (star,) = descriptions(model, sifting)
+    assert sifting.predictions.reasons[0] in star.reasons
+    assert lines(star)[-1][1] == "a blend"
 
 
 def test_a_class_that_the_period_rules_out_is_named():

@@ -29,7 +29,7 @@ def explain(model: Model, sifting: Sifting, at: int, star: Description) -> Itera
         yield "One night stays far too bright, as in a dwarf nova's outburst."
     else:
         stage, features = _deciding_stage(model, sifting, only)
-        if overruled := _overruled(model, sifting, at, stage, features):
+        if overruled := _overruled(model, sifting, at, stage, features, star):
             yield overruled
         elif stage.novelty and (reasons := list(Explainer(model, stage).reasons(star, features))):
             yield from reasons
@@ -37,6 +37,8 @@ def explain(model: Model, sifting: Sifting, at: int, star: Description) -> Itera
             yield f"The model gives {star.class_} {star.probability:.2f}, and no trait stands out."
         if not stage.uses_period and star.period:
             yield "The class was settled without the period."
+    if star.class_ and at in sifting.predictions.reasons:  # what its colour and distance say
+        yield sifting.predictions.reasons[at]
 
 
 def _deciding_stage(model: Model, sifting: Sifting, only: Mask) -> tuple[ClassStage, Floats]:
@@ -50,7 +52,7 @@ def _deciding_stage(model: Model, sifting: Sifting, only: Mask) -> tuple[ClassSt
 
 
 def _overruled(
-    model: Model, sifting: Sifting, at: int, stage: ClassStage, features: Floats
+    model: Model, sifting: Sifting, at: int, stage: ClassStage, features: Floats, star: Description
 ) -> str | None:
     """A sentence if the stage's own choice was taken away for its period or amplitude."""
     found = sifting.predictions
@@ -60,6 +62,8 @@ def _overruled(
     if not checks or choice in (found.probabilities[at].argmax(), by_curve[at]):
         return None
     shortest, longest, least, most = checks[0].limits[choice]
+    if shortest <= (star.period or -1) <= longest and least <= found.amplitude[at] <= most:
+        return None  # something else decided
     amplitude = f" and an amplitude of {least:g} to {most:g} mag" if most < np.inf else ""
     period = f"of {shortest:g} to {longest:g} d" if longest < np.inf else f"above {shortest:g} d"
     return (
