@@ -216,10 +216,10 @@ def test_the_card_has_the_sentence_and_the_cautions_of_a_later_stage():
 
 def test_a_class_that_the_period_rules_out_is_named():
     model = starsieve.load_model()
-    *stages, check = model.sieve
+    (check,) = (stage for stage in model.sieve if hasattr(stage, "limits"))
     limits = check.limits.copy()
     limits[model.classes.index("RRLYR"), :2] = 5, 6
-    stages.append(replace(check, limits=limits))
+    stages = [replace(check, limits=limits) if stage is check else stage for stage in model.sieve]
     strict = model.of_stages("curves", model.classes, stages, subtypes=model.subtypes)
     (star,) = describe(one(rr_lyrae), strict)
     assert star.class_ != "RRLYR"

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import webbrowser
+from contextlib import ExitStack
 
 import httpx
 import numpy as np
@@ -13,8 +14,12 @@ from starsieve import LightCurves, StarsieveError, read_curves
 from starsieve.tables.verdicts import read_verdicts
 
 
-def client(url):
-    return httpx.Client(base_url=url, trust_env=False, timeout=60)
+@pytest.fixture
+def client():
+    with ExitStack() as clients:
+        yield lambda url: clients.enter_context(
+            httpx.Client(base_url=url, trust_env=False, timeout=60)
+        )
 
 
 def give(page, star, label="CEP", headers=None, **more):
@@ -23,9 +28,8 @@ def give(page, star, label="CEP", headers=None, **more):
 
 
 @pytest.fixture
-def page(served):
-    with client(served[0]) as page:
-        yield page
+def page(served, client):
+    return client(served[0])
 
 
 def test_candidates_are_the_variables(page, periods):
@@ -55,7 +59,7 @@ def test_only_the_secret_address_on_this_computer_answers(page, served, labels):
     assert give(page, "rr01", headers=tunnel).status_code == 200
 
 
-def test_the_browser_gets_an_address_that_works_once(serve, sky, tmp_path, monkeypatch):
+def test_the_browser_gets_an_address_that_works_once(serve, client, sky, tmp_path, monkeypatch):
     monkeypatch.setattr(webbrowser, "open", (opened := queue.Queue()).put)
     with serve(tmp_path / "v.csv", read_curves(sky).take([1])) as session:
         session.open_in_browser()
@@ -92,7 +96,9 @@ def test_what_cannot_work_is_refused_before_any_reading(serve, tmp_path):
         serve(tmp_path / "file" / "v.csv", "absent")
 
 
-def test_a_constant_star_is_reviewed_only_if_a_verdict_calls_it_variable(serve, tmp_path, caplog):
+def test_a_constant_star_is_reviewed_only_if_a_verdict_calls_it_variable(
+    serve, client, tmp_path, caplog
+):
     noise = np.random.default_rng(0).normal(15, 0.02, 99)
     curves = LightCurves.from_arrays([(np.arange(99.0) * 3.3, noise, 0.02)], ["still"])
     with serve(tmp_path / "v.csv", curves) as session:
@@ -103,7 +109,7 @@ def test_a_constant_star_is_reviewed_only_if_a_verdict_calls_it_variable(serve, 
         assert client(session.url).get("stars/0/details").json()["reasons"]
 
 
-def test_a_killed_command_loses_no_verdict(sky, serve, tmp_path, periods):
+def test_a_killed_command_loses_no_verdict(sky, serve, client, tmp_path, periods):
     labels, saved = tmp_path / "v.csv", {}
     labels.write_text("id,label,mine\nother,ECL,kept\n")
     arguments = ["review", sky, "--labels", labels, "--port", "0", "--no-browser"]
