@@ -11,9 +11,9 @@ Shares = Annotated[
     str | None,
     Option(
         "--shares",
-        metavar="sky|FILE",
-        help="Weigh classes by how common they are: in Gaia's all-sky catalogue, or in a table of "
-        "class and share.  [default: equally]",
+        metavar="sky|auto|FILE",
+        help="Weigh classes by how common they are: in Gaia's all-sky catalogue, in the input "
+        "itself, or in a table of class and share.  [default: equally]",
     ),
 ]
 SubtypeColumn = Annotated[

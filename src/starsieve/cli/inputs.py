@@ -174,10 +174,11 @@ class Labelled:
                 self.batches(), labels, recipe, self.metadata, grouped, advance, subtypes
             )
 
-    def examples_for(self, start: Model, seed: int) -> Examples:
-        """The labelled stars, as the model that is to be adapted sees them."""
+    def adapted(self, start: Model, seed: int) -> Model:
+        """The model adapted to these stars, and to their labels if they have any."""
         from starsieve.cli.console import progress
-        from starsieve.model.adapting.fitting import labelled_stars
+        from starsieve.model.adapting.fitting import adapt_to
+        from starsieve.tables.labels import read_facts
 
         if self.kind == "table":
             raise StarsieveError(
@@ -185,11 +186,21 @@ class Labelled:
                 "curves, or leave out --from to train on the table."
             )
         ids = self.star_ids()
-        labels = self.star_labels(ids)
-        sides = [self.side_column(ids, name) for name in (self.group_column, self.subtype_column)]
-        with progress("Measuring", len(ids)) as advance:
-            batches = self.batches(advance)
-            return labelled_stars(start, batches, labels, self.metadata, sides[0], sides[1], seed)
+        try:
+            labels = self.star_labels(ids)
+        except StarsieveError:
+            if self.labels_file or self.label_column:
+                raise
+            labels = None
+        groups, subtypes = (
+            self.side_column(ids, n) for n in (self.group_column, self.subtype_column)
+        )
+        if subtypes is None and self.labels_file and self.labels_file.is_file():
+            subtypes = read_facts(self.labels_file, ids).get("subtype")  # as `review` writes it
+        with progress("Adapting") as advance:
+            return adapt_to(
+                start, self.batches, labels, self.metadata, groups, subtypes, seed, advance
+            )
 
     def side_column(self, ids: list[str], name: str | None) -> Array | None:
         """A column of the metadata, the labels' file or a long table of curves, as text."""

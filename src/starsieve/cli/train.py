@@ -23,7 +23,8 @@ def command(
         Option(
             "--from",
             metavar="bundled|MODEL.sieve",
-            help="Adapt this model, for which a handful of labels a class is enough.",
+            help="Adapt this model: to a handful of labels a class, or without --labels to the "
+            "input's own times and noise.",
         ),
     ] = None,
     features: recipes.Features = "fast",
@@ -63,9 +64,9 @@ def command(
 
     from starsieve.cli.info import print_training
     from starsieve.cli.inputs import Labelled
-    from starsieve.curves import Request
-    from starsieve.model import Recipe, load_model
-    from starsieve.model.adapting.fitting import check_adaptable, fit_adapted
+    from starsieve.curves import LightCurves, Request
+    from starsieve.model import Recipe, load_model, train
+    from starsieve.model.adapting.fitting import check_adaptable
     from starsieve.model.training.fitting import fit
 
     recipe = recipes.checked(
@@ -99,9 +100,12 @@ def command(
                 "of a recipe, such as --features, --classifier and --costs."
             )
         check_adaptable(model := load_model(start))
-        examples = source.examples_for(model, seed)
-        with console.progress("Adapting"):
-            model = fit_adapted(model, examples, seed)
+        model = source.adapted(model, seed)
+    elif "inject" in recipe.params and source.kind == "curves":
+        curves = LightCurves.concatenate(list(source.batches()))
+        finer = source.side_column(curves.ids, subtype_column)
+        with console.progress("Planting and training"):
+            model = train(curves, source.star_labels(curves.ids), recipe, subtypes=finer)
     else:
         examples = source.examples(recipe)
         recipe = recipes.with_costs(recipe, costs, examples.classes)

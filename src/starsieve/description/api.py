@@ -79,6 +79,7 @@ def describe(
             f"{MOST_STARS:,} of interest."
         )
     more: dict[str, Any] = {"crossmatch": crossmatch, "radius": radius, "curve_only": curve_only}
+    shares = model.shares_in(curves, shares, period=period, metadata=metadata, field=field)
     weights = model.class_weights(classes, shares)
     sifting = model.sift(curves, period, metadata, weights=weights, field=field, **more)
     warn_of_strangers(metadata, curves.ids)

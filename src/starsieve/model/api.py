@@ -59,8 +59,8 @@ def classify(
         Threads; by default all cores.
     classes : str or sequence of str, optional
         The only classes to choose from.
-    shares : "sky", mapping or path, optional
-        How common each class is. By default all are equally so.
+    shares : "sky", "auto", mapping or path, optional
+        How common each class is; "auto" estimates that from `data`. By default all are equally so.
     field : bool, Fields or Field, optional
         Whether stars that were observed together correct and judge each other. By default they
         do, if the model `uses_field`. `Model.field_of` learns a field for later calls.
@@ -127,7 +127,8 @@ def train(
     ----------
     data : LightCurves or Table
     labels : sequence or mapping, optional
-        In row order or by id. Stars without one are left out. A table may bring its own.
+        In row order or by id. Stars without one are left out, and those labelled "CONST" teach the
+        model to set ordinary stars aside. A table may bring its own.
     recipe : Recipe, optional
     metadata : polars.DataFrame, optional
         Has an `id` column, and may give a `period` in days and the columns that the recipe names.
@@ -149,6 +150,11 @@ def train(
     from starsieve.model.training.fitting import fit
 
     recipe = recipe or Recipe()
+    if "inject" in recipe.params and isinstance(data, LightCurves) and labels is not None:
+        from starsieve.model.training.sieve import train_sieve
+
+        by_row, finer = (in_row_order(given, data.ids) for given in (labels, subtypes))
+        return train_sieve(data, np.asarray(by_row), finer, recipe)
     return fit(make_examples(data, labels, recipe, metadata, groups, subtypes), recipe)
 
 

@@ -1,8 +1,9 @@
 """A trained model."""
 
+import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,14 +18,14 @@ from starsieve.features.canonical import canonical
 from starsieve.features.measurements import Measurements
 from starsieve.features.registry import SEARCHED, groups_of
 from starsieve.field import Field, Fields
-from starsieve.field.sample import Pass
+from starsieve.field.sample import Pass, draw_sample
 from starsieve.model import storage
 from starsieve.model.cascade import as_predictor, as_stages
 from starsieve.model.fielding import in_field
 from starsieve.model.matching import matched_columns, row_statuses, with_absent_columns
 from starsieve.model.metadata import known_periods, numbers, pass_through, with_positions
 from starsieve.model.predictions import NOT_VARIABLE, Predictions
-from starsieve.model.shares import Shares, class_weights
+from starsieve.model.shares import Shares, class_weights, estimate_shares, is_auto
 from starsieve.model.sieve import Inputs, Sifting, Stage
 from starsieve.model.stages import ClassStage
 from starsieve.model.table_preparation import TableStep, prepared
@@ -36,6 +37,8 @@ from starsieve.predictors.delegating import Delegation
 from starsieve.tables import Table
 
 PLAINLY_VARY = 0.4  # with a smaller share constant by their period-free features, stars vary
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,12 +140,13 @@ class Model:
         """A row for every star or row of `data`. `starsieve.classify` describes the arguments."""
         if abstain is not None and not 0 <= abstain <= 1:
             raise StarsieveError(f"`abstain=` takes a probability from 0 to 1, not {abstain:g}.")
-        weights = self.class_weights(classes, shares)
         more: dict[str, Any] = {
             "crossmatch": crossmatch,
             "radius": radius,
             "curve_only": curve_only,
         }
+        shares = self.shares_in(data, shares, period=period, metadata=metadata, field=field)
+        weights = self.class_weights(classes, shares)
         found = self.sift(data, period, metadata, noise, n_jobs, weights, field, **more).predictions
         if abstain is not None:
             found.least[:] = abstain
@@ -153,9 +157,38 @@ class Model:
 
     def class_weights(self, classes: str | Sequence[str] | None, shares: Shares) -> Floats | None:
         """What `classes` and `shares` multiply each class's probability by."""
+        return class_weights(self.classes, classes, shares, self._priors)
+
+    def shares_in(self, data: LightCurves | Table | Pass, shares: Shares, **options: Any) -> Shares:
+        """`shares` as they are or, for "auto", as a bounded sample of the input shows them.
+
+        `data` may be a callable, as for `field_of`. `options` are those of `sift`.
+        """
+        if not is_auto(shares):
+            return shares
+        if not isinstance(data, Table):
+            data = draw_sample(data if callable(data) else lambda draw: [draw(data)])[1]
+        found = self.sift(data, **options, curve_only=True).predictions
+        probabilities = found.probabilities[found.status == OK] / self._priors
+        estimated = dict(zip(self.classes, estimate_shares(probabilities).tolist(), strict=True))
+        common = sorted(estimated.items(), key=lambda item: -item[1])[:6]
+        log.info(
+            "Shares estimated from %s of the input: %s.",
+            f"{len(probabilities):,} {'rows' if isinstance(data, Table) else 'variables'}",
+            ", ".join(f"{name} {share:.0%}" for name, share in common if share >= 0.005),
+        )
+        return estimated
+
+    @property
+    def _priors(self) -> Floats:
         rows = self.summary.get("rows", {}) if self.recipe.get("priors") == "empirical" else {}
-        priors = np.array([max(rows.get(name, 1), 1) for name in self.classes], float)
-        return class_weights(self.classes, classes, shares, priors)
+        return np.array([max(rows.get(name, 1), 1) for name in self.classes], float)
+
+    def with_stages(self, sieve: Sequence[Stage], **changes: Any) -> Self:
+        """This model with other stages, and with any other `changes` of its attributes."""
+        derived = "feature_names", "predictor", "familiarity", "_built_from"
+        kept = {it.name: getattr(self, it.name) for it in fields(self) if it.name not in derived}
+        return self.of_stages(sieve=sieve, **kept | changes)
 
     def sift(
         self,
@@ -305,16 +338,16 @@ class Model:
     @classmethod
     def from_contents(cls, contents: dict[str, Any]) -> Self:
         """The reverse of `contents`, with every shape and index checked."""
-        fields = dict(contents)
-        if "search" in fields:
-            fields["search"] = SearchSettings(
-                **fields["search"], choice=fields.pop("period_choice", None)
+        given = dict(contents)
+        if "search" in given:
+            given["search"] = SearchSettings(
+                **given["search"], choice=given.pop("period_choice", None)
             )
-        if "sieve" in fields:
-            del fields["predictor"], fields["feature_names"]
-            model = cls.of_stages(**fields)
+        if "sieve" in given:
+            del given["predictor"], given["feature_names"]
+            model = cls.of_stages(**given)
         else:
-            model = cls(**fields)
+            model = cls(**given)
         storage.check_model(contents, model.sieve)
         return model
 

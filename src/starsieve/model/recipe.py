@@ -28,7 +28,8 @@ class Recipe:
         A classifier's name.
     params : mapping
         The classifier's settings; `select.KEY` for the selector's; `augment`, the number of
-        thinned copies of each star; and `tolerance`, the accuracy that a cascade may give up.
+        thinned copies of each star; `inject`, the number of stars to plant, which makes a model as
+        the bundled one is made; and `tolerance`, the accuracy that a cascade may give up.
     costs : mapping, optional
         `costs[true][predicted]`, by the classes' names.
     priors : {"uniform", "empirical"}
@@ -117,5 +118,5 @@ class Recipe:
         return {
             key: value
             for key, value in self.params.items()
-            if key not in ("augment", "tolerance") and not key.startswith("select.")
+            if key not in ("augment", "inject", "tolerance") and not key.startswith("select.")
         }

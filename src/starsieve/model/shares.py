@@ -13,6 +13,9 @@ from starsieve.files.frames import read_frame
 
 Shares: TypeAlias = Mapping[str, float] | str | os.PathLike[str] | None
 
+AUTO = "auto"
+PRIOR_STARS = 0.5  # of each class, so that none is ruled out and a few stars prove little
+
 # Gaia DR3's all-sky classification (Rimoldini et al. 2023, A&A 674, A14, table 2). Classes that it
 # counts together share the count. It has no solar-like oscillators, which get that of γ Doradus.
 SKY = {
@@ -27,6 +30,7 @@ def class_weights(
     known: Sequence[str], classes: str | Sequence[str] | None, shares: Shares, priors: Floats
 ) -> Floats | None:
     """What to multiply each of the model's classes by, which it learned with these `priors`."""
+    shares = None if is_auto(shares) else shares  # equal, until they have been estimated
     if classes is None and shares is None:
         return None
     allowed = list(known)
@@ -45,6 +49,22 @@ def class_weights(
     if not weights.any():
         raise StarsieveError(f"No class is left to choose. The model has {some_of(known, 99)}.")
     return weights / weights.max()
+
+
+def is_auto(shares: Shares) -> bool:
+    return isinstance(shares, str) and shares.casefold() == AUTO
+
+
+def estimate_shares(probabilities: Floats) -> Floats:
+    """How common each class is among stars that have these probabilities under equal shares.
+
+    It is the fixed point at which the shares are the mean of the probabilities that they lead to.
+    """
+    shares = np.full(probabilities.shape[1], 1 / probabilities.shape[1])
+    for _ in range(100):
+        counts = shares * (probabilities / (probabilities @ shares)[:, None]).sum(axis=0)
+        shares = (counts + PRIOR_STARS) / (counts + PRIOR_STARS).sum()
+    return shares
 
 
 def read_shares(shares: Mapping[str, float] | str | os.PathLike[str]) -> dict[str, float]:

@@ -20,7 +20,7 @@ from starsieve.findings import detrend
 from starsieve.model import Model
 from starsieve.model.metadata import known_periods, pass_through, with_positions
 from starsieve.model.predictions import NOT_VARIABLE
-from starsieve.model.shares import Shares, read_shares
+from starsieve.model.shares import Shares, is_auto, read_shares
 from starsieve.model.sieve import Sifting
 from starsieve.model.storage import as_bytes
 from starsieve.period import SearchSettings, find_periods
@@ -71,6 +71,8 @@ class Classify:
         """Learn the field and read the catalogues, which takes passes of their own."""
         learned = self.model.field_of(each_batch, self.field, self.period, self.metadata)
         task = replace(self, field=False if learned is None else learned)
+        options = {"period": self.period, "metadata": self.metadata, "field": task.field}
+        task = replace(task, shares=self.model.shares_in(each_batch, self.shares, **options))
         alone = replace(task, crossmatch=Crossmatch(), curve_only=True)
         return replace(task, crossmatch=self.crossmatch.prepare(each_batch, alone.variables))
 
@@ -111,7 +113,9 @@ class Classify:
             "--metadata": _digest(self.metadata),
             "--not-variable": self.noise,
             "--classes": self.classes,
-            "--shares": None if self.shares is None else read_shares(self.shares),
+            "--shares": self.shares
+            if self.shares is None or is_auto(self.shares)
+            else read_shares(self.shares),
             "--field": "auto" if self.field is None and self.model.uses_field else bool(self.field),
             "--curve-only": self.curve_only,
             **self.crossmatch.settings(),

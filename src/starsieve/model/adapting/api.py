@@ -14,7 +14,7 @@ from starsieve.model.model import Model
 
 def adapt(
     curves: Any,
-    labels: Labels,
+    labels: Labels = None,
     model: Model | str | os.PathLike[str] | None = None,
     *,
     metadata: pl.DataFrame | None = None,
@@ -22,13 +22,14 @@ def adapt(
     subtypes: Labels = None,
     seed: int = 0,
 ) -> Model:
-    """Adapt a model to a new survey, from a handful of labels a class.
+    """Adapt a model to a new survey, from a handful of labels a class or from none.
 
     Parameters
     ----------
     curves : LightCurves, or what `classify` takes
-    labels : sequence or mapping
-        In row order or by id. Most stars may have none. A new name becomes a new class.
+    labels : sequence or mapping, optional
+        In row order or by id. Most stars may have none. A new name becomes a new class, and
+        "CONST" marks an ordinary star. Without labels, signals are planted in the stars' own noise.
     model : Model or path, optional
         The model to start from; by default the bundled one.
     metadata : polars.DataFrame, optional
@@ -40,7 +41,8 @@ def adapt(
     Returns
     -------
     Model
-        Its `summary` has its cross-validated balanced accuracy, and that of the starting model.
+        With labels, its `summary` has its balanced accuracy by cross-validation, and that of the
+        starting model.
 
     Examples
     --------
@@ -50,14 +52,11 @@ def adapt(
     >>> adapt(curves, ["slow", "slow", "fast", "fast"]).classes[-3:]
     ['YSO', 'fast', 'slow']
     """
-    from starsieve.model.adapting.fitting import fit_adapted, labelled_stars
+    from starsieve.model.adapting.fitting import adapt_to
 
     model, curves = _model_and_curves(model, curves)
     by_row, grouped, finer = (in_row_order(each, curves.ids) for each in (labels, groups, subtypes))
-    if by_row is None:
-        raise StarsieveError("Adapting needs labels: one for each star, or a mapping from ids.")
-    examples = labelled_stars(model, [curves], by_row, metadata, grouped, finer, seed)
-    return fit_adapted(model, examples, seed)
+    return adapt_to(model, lambda: [curves], by_row, metadata, grouped, finer, seed)
 
 
 def suggest(

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,16 +13,19 @@ from starsieve import tuning
 from starsieve.arrays import Array, Mask
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError, some_of
+from starsieve.field.sample import draw_sample
+from starsieve.model.adapting.injecting import N_SIGNALS, injected_model
 from starsieve.model.adapting.stages import adapted_model
 from starsieve.model.model import Model
-from starsieve.model.predictions import CONSTANT
-from starsieve.model.training.examples import Examples, group_codes
+from starsieve.model.stages import VariabilityStage
+from starsieve.model.training.examples import Examples, group_codes, is_labelled_constant
 from starsieve.tables import Table
 
 log = logging.getLogger(__name__)
 
 MOST_STARS = 1500  # the work grows with the cube of their number
 N_FOLDS = 5
+SIGNALS_A_CONSTANT = 100
 
 
 def check_adaptable(model: Model) -> None:
@@ -31,6 +34,43 @@ def check_adaptable(model: Model) -> None:
             "This model classifies the rows of a table. Only a model of light curves can be "
             "adapted or can suggest stars; train a new one on the table."
         )
+
+
+def adapt_to(
+    model: Model,
+    batches: Callable[[], Iterable[LightCurves]],
+    labels: Array | None,
+    metadata: pl.DataFrame | None = None,
+    groups: Array | None = None,
+    subtypes: Array | None = None,
+    seed: int = 0,
+    advance: Callable[[int], None] = lambda stars: None,
+) -> Model:
+    """Learn the survey's noise from its ordinary stars, and its classes from its variables."""
+    if labels is None:
+        sample = draw_sample(lambda draw: map(draw, batches()))[1]
+        return injected_model(model, sample, seed=seed, advance=advance)
+    if (is_constant := is_labelled_constant(labels)).any():
+        sample = draw_sample(lambda draw: map(draw, _picked(batches(), is_constant)))[1]
+        labels = np.where(is_constant, "", labels)
+        if len(sample) and any(isinstance(stage, VariabilityStage) for stage in model.sieve):
+            n_signals = min(SIGNALS_A_CONSTANT * len(sample), N_SIGNALS)
+            model = injected_model(model, sample, True, seed, n_signals, advance=advance)
+            if not (labels != "").any():
+                return model
+        else:
+            log.warning(
+                "Left out the stars labelled CONST: no stage of this model learns from them."
+            )
+    examples = labelled_stars(model, batches(), labels, metadata, groups, subtypes, seed)
+    return fit_adapted(model, examples, seed)
+
+
+def _picked(batches: Iterable[LightCurves], wanted: Mask) -> Iterator[LightCurves]:
+    start = 0
+    for batch in batches:
+        yield batch.take(wanted[start : start + len(batch)])
+        start += len(batch)
 
 
 def labelled_stars(
@@ -43,13 +83,15 @@ def labelled_stars(
     seed: int = 0,
 ) -> Examples:
     """The model's features of the stars that have a label. `labels` has "" for the others."""
-    labels = _at_most(_without_constant(_as_spelt(labels, model.classes)), seed)
+    labels = _at_most(_as_spelt(labels, model.classes), seed)
     rows, ids, places, start = [], [], [], 0
     unusable: Counter[str] = Counter()
     for batch in batches:
         stars = np.flatnonzero(labels[start : start + len(batch)] != "")
         if len(stars):
-            sifting = model.sift(batch.take(stars), "never", metadata, noise=False)
+            sifting = model.sift(
+                batch.take(stars), "never", metadata, False, field=False, curve_only=True
+            )
             usable = (status := sifting.predictions.status) == OK
             unusable.update(status[~usable].tolist())
             rows.append(sifting.inputs.columns(model.all_features, usable))
@@ -145,17 +187,6 @@ def _as_spelt(labels: Array, known: list[str]) -> Array:
     spelling = {name.casefold(): name for name in known}
     names, where = np.unique(labels, return_inverse=True)
     return np.array([n if n in known else spelling.get(n.casefold(), n) for n in names])[where]
-
-
-def _without_constant(labels: Array) -> Array:
-    is_constant = np.isin(np.char.lower(labels), np.char.lower(CONSTANT))
-    if is_constant.any():
-        log.info(
-            "Left out %s stars labelled as constant: the stage that sets them aside is kept as "
-            "it is.",
-            f"{is_constant.sum():,}",
-        )
-    return np.where(is_constant, "", labels)
 
 
 def _at_most(labels: Array, seed: int) -> Array:

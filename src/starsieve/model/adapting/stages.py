@@ -47,16 +47,13 @@ def adapted_model(model: Model, examples: Examples) -> Model:
             subtypes=_subtypes(model, stage, with_subtype, len(subtypes)),
         )
 
-    return Model.of_stages(
-        model.kind,
-        classes,
+    return model.with_stages(
         [adapted(stage) for stage in model.sieve],
+        classes=classes,
         subtypes=subtypes,
         costs=_with_usual_costs(model.costs, n_new),
-        finds_noise=model.finds_noise,
-        search=model.search,
         recipe=model.recipe | {"priors": "uniform"},
-        credits=model.credits,
+        importances=None,
     )
 
 

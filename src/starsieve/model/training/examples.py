@@ -16,7 +16,9 @@ from starsieve.errors import StarsieveError, some_of
 from starsieve.features.canonical import canonical
 from starsieve.features.registry import groups_of
 from starsieve.features.sets import SETS, extract, names_in
+from starsieve.findings import detrend
 from starsieve.model.metadata import known_periods, numbers
+from starsieve.model.predictions import CONSTANT
 from starsieve.model.recipe import Recipe
 from starsieve.model.table_steps import table_to_learn
 from starsieve.parallel import blocks
@@ -69,6 +71,10 @@ def sort_classes(names: Iterable[str]) -> list[str]:
         return sorted(names, key=float)
     except ValueError:
         return names
+
+
+def is_labelled_constant(labels: Array) -> Mask:
+    return np.isin(np.char.lower(np.asarray(labels, str)), np.char.lower(CONSTANT))
 
 
 def class_codes(labels: Array, classes: Sequence[str]) -> Integers:
@@ -158,7 +164,9 @@ def feature_rows(
     metadata: pl.DataFrame | None = None,
 ) -> Floats:
     """The features that a model would see of these stars."""
-    measured = extract(canonical(curves), features, periods=known_periods(metadata, curves.ids))
+    measured = extract(
+        detrend(canonical(curves))[0], features, periods=known_periods(metadata, curves.ids)
+    )
     return np.hstack([measured.X, numbers(metadata, metadata_features, curves.ids)])
 
 

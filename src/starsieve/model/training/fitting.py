@@ -1,12 +1,13 @@
 """From examples and a recipe to a model."""
 
+import logging
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Integers, Mask
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.classifiers.select_then_classify import SelectThenClassify
 from starsieve.ensembles.delegating import Delegating
@@ -15,6 +16,7 @@ from starsieve.errors import StarsieveError, some_of
 from starsieve.features.measurements import SEARCH
 from starsieve.features.registry import SEARCHED
 from starsieve.model.cascade import as_stages
+from starsieve.model.finding import with_findings
 from starsieve.model.model import Model
 from starsieve.model.recipe import Recipe
 from starsieve.model.sieve import Stage
@@ -23,10 +25,20 @@ from starsieve.model.table_learning import learn_panel
 from starsieve.model.table_preparation import TableStep
 from starsieve.model.table_shift import learn_profile
 from starsieve.model.table_steps import ranked_columns
-from starsieve.model.training.examples import Examples, check_classes, class_codes
+from starsieve.model.training.examples import (
+    Examples,
+    check_classes,
+    class_codes,
+    is_labelled_constant,
+)
+from starsieve.model.training.gates import Gate, learn_gates
 from starsieve.model.training.novelty import learn_novelty
 from starsieve.predictors import Predictor
 from starsieve.predictors.columns import OnColumns
+
+log = logging.getLogger(__name__)
+
+LEAST_CONSTANT = 4
 
 
 def fit(
@@ -38,6 +50,11 @@ def fit(
     out the novelty wherever it changes no class.
     """
     check_classes(examples.labels)
+    is_constant = is_labelled_constant(examples.labels) & (examples.kind == "curves")
+    # To be scored, or beside a single kind of variable, the ordinary stars are one more class.
+    if is_constant.any() and not only_to_score and len(examples.classes) > 2:
+        model = fit(examples.take_rows(~is_constant), recipe, period)
+        return _with_gates(model, examples, is_constant, recipe)
     asked, ranked_among = recipe, ranked_columns(examples.table, recipe)
     steps: list[TableStep] = []
     if examples.kind == "table":
@@ -77,10 +94,11 @@ def fit(
         more["importances"] = dict(zip(names, importances[columns].tolist(), strict=True))
     counts = np.bincount(data.y[data.scored], minlength=data.n_classes)
     nominal = [(name, table.nominal.get(at)) for name, at in zip(names, columns, strict=True)]
+    sieve = [complete(stage) for stage in sieve]
     return Model.of_stages(
         examples.kind,
         examples.classes,
-        [complete(stage) for stage in sieve],
+        with_findings(sieve) if examples.kind == "curves" else sieve,
         subtypes=subtypes,
         levels={name: levels for name, levels in nominal if levels is not None},
         costs=costs,
@@ -93,6 +111,32 @@ def fit(
         },
         **more,
     )
+
+
+def _with_gates(model: Model, examples: Examples, is_constant: Mask, recipe: Recipe) -> Model:
+    """Before each class stage, one that sets ordinary stars aside by the same features."""
+    if len(np.unique(examples.groups[is_constant])) < LEAST_CONSTANT:
+        log.warning(
+            "Left out the stars labelled CONST: it takes %d to learn to set them aside.",
+            LEAST_CONSTANT,
+        )
+        return model
+    names = examples.table.feature_names
+    varies = replace(examples.table, y=np.where(is_constant, "no", "yes"))
+    data = _training_data(replace(examples, table=varies), replace(recipe, priors="uniform"))
+    classing = [stage for stage in model.sieve if isinstance(stage, ClassStage)]
+    learner = SelectThenClassify(_classifier(replace(recipe, priors="uniform")), recipe.selector())
+    gates = [
+        Gate(names, [learner], "full")
+        if stage.uses_period
+        else Gate([name for name in names if name not in SEARCHED], [learner])
+        for stage in classing
+    ]
+    with threadpool_limits(1, "blas"):
+        learned = learn_gates(gates, data, names, examples.scored, recipe.seed)
+    sieve = [stage for pair in zip(learned, classing, strict=True) for stage in pair]
+    summary = model.summary | {"constant stars": int((is_constant & examples.scored).sum())}
+    return model.with_stages(with_findings(sieve), finds_noise=True, summary=summary)
 
 
 def make_estimator(

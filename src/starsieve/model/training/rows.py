@@ -5,7 +5,8 @@ Beside the features, a row has a `label`, a `subtype` or "", the true `period` i
 and the `id` of the real star that it owes most to.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,7 @@ PLANTED = {
 SHORT_EVERY = 5  # one round in so many has only short curves
 COPIED_CONSTANT = 250  # of a telescope, in a round
 COPIES = 3.0  # of a subtype in a telescope, times the root of its size
-STARS_A_STEP = 2000
+STARS_A_STEP = 1000
 _FACTS = dict.fromkeys(Made._fields[1:], pl.String) | {"period": pl.Float64}
 
 
@@ -55,13 +56,17 @@ class RealStars:
 
 
 def measure(
-    curves: LightCurves, names: Sequence[str] = COLUMNS, search: SearchSettings = SEARCH
+    curves: LightCurves,
+    names: Sequence[str] = COLUMNS,
+    search: SearchSettings = SEARCH,
+    advance: Callable[[int], None] = lambda stars: None,
 ) -> pl.DataFrame:
     """The features of every star, as a sieve would see them."""
     parts = [np.empty((0, len(names)))]
     for block in blocks(len(curves), STARS_A_STEP):
         seen = detrend(canonical(curves.take(block)))[0]
         parts.append(Measurements(seen, None, search).columns(names, np.ones(len(seen), bool)))
+        advance(len(seen))
     frame = pl.DataFrame(np.vstack(parts), list(names), orient="row")
     return frame.with_columns(pl.exclude("best_period").cast(pl.Float32))
 
@@ -79,7 +84,8 @@ def rows_of(made: Sequence[Made], origin: str, features: pl.DataFrame) -> pl.Dat
 class RowMaker:
     """Makes rows round by round, from real stars and their `real_rows`."""
 
-    def __init__(self, stars: RealStars, rows: pl.DataFrame) -> None:
+    def __init__(self, stars: RealStars, rows: pl.DataFrame, scale: float = 1.0) -> None:
+        self.scale = scale  # of the numbers in PLANTED
         self.stars, self.kinds = stars, [*_kinds_among(stars.facts["label"].unique()), CONSTANT]
         self.templates = Templates(filter(None, _templates(stars.curves, rows)))
         self.quiet: dict[str, list[Host]] = {}
@@ -104,7 +110,8 @@ class RowMaker:
         random, short = np.random.default_rng([seed, number]), (number + 1) % SHORT_EVERY == 0
         planter = Planter(Surveys(self.quiet, self.others, short), self.templates, random)
         # A few points of noise can look like anything, so it takes many to learn that.
-        counts = {kind: PLANTED[kind] * (1 + (short and kind == CONSTANT)) for kind in self.kinds}
+        counts = {kind: math.ceil(self.scale * PLANTED[kind]) for kind in self.kinds}
+        counts[CONSTANT] *= 1 + short
         return {"planted": planter.stars(counts), "copy": list(self._copies(random))}
 
     def _copies(self, random: np.random.Generator) -> Iterator[Made]:

@@ -1,5 +1,6 @@
 """From rows of real, degraded and planted stars to a whole sieve, such as the bundled model."""
 
+import math
 from dataclasses import asdict
 from itertools import product
 
@@ -7,9 +8,11 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from starsieve.arrays import Floats, Integers, Mask
+from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.classifiers import Boost, Network
 from starsieve.classifiers.base import Classifier, TrainingData
+from starsieve.curves import LightCurves
+from starsieve.errors import StarsieveError, some_of
 from starsieve.features.measurements import SEARCH
 from starsieve.features.registry import NAMES
 from starsieve.features.sets import SETS
@@ -23,9 +26,10 @@ from starsieve.model.model import Model
 from starsieve.model.recipe import Recipe
 from starsieve.model.sieve import Stage
 from starsieve.model.stages import GuardedClassStage, VariabilityStage
+from starsieve.model.training.examples import check_classes, is_labelled_constant
 from starsieve.model.training.gates import Gate, learn_gates
 from starsieve.model.training.novelty import learn_novelty
-from starsieve.model.training.rows import COLUMNS
+from starsieve.model.training.rows import COLUMNS, PLANTED, RealStars, RowMaker, real_rows
 from starsieve.predictors import Predictor
 from starsieve.predictors.calibrated import Calibrated
 from starsieve.predictors.combination import Combination, combine
@@ -42,6 +46,8 @@ CADENCE = (
 PERIOD_FREE, SEARCHED = list(SETS["sky-fast"]), [*SETS["sky"], *NAMES["rivals"]]
 ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's weight
 CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
+LEAST_PLANTED = 500
+LABELS = sorted({kind.label for kind in KINDS.values()})
 LEAST_STARS = 15  # of a class, for a telescope to hold it
 HELD_OUT = 8  # one star in so many sets the blend, the calibration and the thresholds
 RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
@@ -61,7 +67,43 @@ LIMITS = {
     "LPV": (PULSATING, (7, np.inf), ANY),
     **dict.fromkeys(("SOLAR", "SN", "ML", "QSO"), (NO_PERIOD, ANY, ANY)),
 }
+SHOWN_BY = (  # the features by which a made variable must show
+    *("best_period", "best_period_false_alarm", "box_significance"),
+    *("pooled_scatter_over_error", "night_significance"),
+)
 _IS_CONSTANT = pl.col("label") == CONSTANT
+
+
+def train_sieve(
+    curves: LightCurves, labels: Array, subtypes: Array | None, recipe: Recipe
+) -> Model:
+    """The bundled model's recipe, on these stars and `recipe.params["inject"]` planted ones."""
+    count = recipe.params["inject"]
+    if not isinstance(count, int) or count < LEAST_PLANTED:
+        raise StarsieveError(f"inject takes a whole number from {LEAST_PLANTED}, not {count!r}.")
+    if recipe != Recipe(params={"inject": count}, seed=recipe.seed):
+        raise StarsieveError(
+            "inject brings its own features and classifiers. Leave out the recipe's other options."
+        )
+    labels = np.where(is_labelled_constant(labels), CONSTANT, labels)
+    check_classes(np.where(labels == CONSTANT, "", labels))
+    facts = pl.DataFrame({"id": curves.ids, "label": labels}).with_columns(
+        subtype=pl.lit("") if subtypes is None else subtypes,
+        period=pl.lit(None, pl.Float64),
+        telescope=pl.lit("own"),
+        credit=pl.lit(None, pl.String),
+    )
+    stars = RealStars(curves, facts).filter((labels != "") & curves.all_bands.usable)
+    maker = RowMaker(stars, real := real_rows(stars))
+    if len(maker.kinds) < 2:
+        raise StarsieveError(
+            f"No label is a class that can be simulated. Those are {some_of(LABELS, 20)}."
+        )
+    rounds = count / sum(PLANTED[kind] for kind in maker.kinds)
+    maker.scale = rounds / math.ceil(rounds)
+    made = (maker.round(number, recipe.seed) for number in range(math.ceil(rounds)))
+    rows = pl.concat([real, *made], how="diagonal_relaxed")
+    return fit_sieve(rows, min(1 + len(rows) // 50_000, 4), recipe.seed)
 
 
 def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
