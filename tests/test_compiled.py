@@ -2,6 +2,15 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+
+import starsieve
+from starsieve import warmup
+from starsieve.period import fourier
+from starsieve.period.candidates import boxes
+from starsieve.period.choice import measures
+from starsieve.period.fits import winner
+
 CALLEE = "from starsieve.compiled import kernel\n\n@kernel\ndef inner():\n    return {}\n"
 CALLER = (
     "from starsieve.compiled import kernel\nfrom callee import inner\n\n"
@@ -18,3 +27,17 @@ def test_an_edit_to_a_callee_in_another_file_reaches_its_cached_caller(tmp_path)
         assert subprocess.check_output(command, cwd=tmp_path, env=environment).split() == [
             answer.encode()
         ]
+
+
+def test_a_helper_compiles_the_very_signatures_that_classify_needs():
+    kernels = (
+        fourier.describe_block,
+        winner._fit_winners,
+        boxes.box_candidates,
+        measures._measure_dips,
+    )
+    warmup.help_to_compile(0, 1)
+    time = np.sort(np.random.default_rng(0).uniform(0, 300, 200))
+    algol = starsieve.LightCurves.from_arrays([(time, 15 + (time / 2.7 % 1 < 0.1) + time % 0.01)])
+    assert starsieve.classify(algol, period="always")["period"][0]
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * 4

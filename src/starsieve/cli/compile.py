@@ -15,7 +15,11 @@ CURVES = (
     "describe curves/0.dat",
     "periods curves --frequencies 2",
 )
-TABLES = ("select table.csv", "evaluate table.csv", "evaluate table.csv --classifier forest")
+TABLES = (
+    "select table.csv --method cmim --keep 5",
+    "evaluate table.csv --folds 2",
+    "evaluate table.csv --folds 2 --classifier forest",
+)
 
 
 def command(jobs: options.Jobs = None) -> None:
