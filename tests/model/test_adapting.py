@@ -98,7 +98,7 @@ def test_what_cannot_be_adapted_is_refused():
     with pytest.raises(StarsieveError, match="rows of a table"):
         starsieve.adapt(curves, labels, V1 / "tables-auto.sieve")
     with pytest.raises(StarsieveError, match="No usable star"):
-        starsieve.adapt(curves, ["CONST", ""])
+        starsieve.adapt(curves, ["", ""])
     with pytest.raises(StarsieveError, match="1 to 1,000"):
         starsieve.suggest(curves, 5000)
 

@@ -33,6 +33,8 @@ class Boost(Classifier):
         The share of the columns tried at a node.
     max_samples : int
         Above this many rows, the largest classes are subsampled.
+    tree_features : float
+        The share of the columns that a tree may draw on. Training takes time in proportion.
     priors, costs, categorical_features, random_state, n_jobs
         See `Classifier`.
 
@@ -53,6 +55,7 @@ class Boost(Classifier):
         max_features: float = 0.3,
         max_samples: int = 200_000,
         *,
+        tree_features: float = 1.0,
         priors: Any = "uniform",
         costs: Any = None,
         categorical_features: Any = None,
@@ -65,6 +68,7 @@ class Boost(Classifier):
         self.min_samples_leaf = min_samples_leaf
         self.max_features = max_features
         self.max_samples = max_samples
+        self.tree_features = tree_features
         self.priors = priors
         self.costs = costs
         self.categorical_features = categorical_features
@@ -111,6 +115,7 @@ class Boost(Classifier):
             "min_data_in_leaf": min_leaf,
             "min_data_per_group": min_leaf,
             "feature_fraction_bynode": self._number("max_features", 0, 1, above=True),
+            "feature_fraction": self._number("tree_features", 0, 1, above=True),
             # Without a bound, the weights of very rare classes make the steps explode.
             "max_delta_step": 4.0,
             "feature_pre_filter": False,

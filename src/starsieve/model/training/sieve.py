@@ -122,7 +122,16 @@ def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
     small = Network(1, width=96, epochs=12, random_state=seed)
     large = Network(effort, width=256, epochs=14 + 2 * effort, random_state=seed)
     most = 30_000 * (1 + effort)
-    boosted = Boost(60 + 35 * effort, 0.16 - 0.015 * effort, 16, 40, 0.12, most, random_state=seed)
+    boosted = Boost(
+        60 + 35 * effort,
+        0.16 - 0.015 * effort,
+        16,
+        40,
+        0.6,
+        most,
+        tree_features=0.2,
+        random_state=seed,
+    )
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
         glance, period_free, screened, searched = _gates(rows, effort, seed)
         last, confusions = _class_stage(variables, SEARCHED, [boosted, large], classes, pairs)
@@ -202,7 +211,16 @@ def variability_data(rows: pl.DataFrame, features: list[str]) -> tuple[TrainingD
 def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]:
     tiny, small = (Network(1, width=width, epochs=10, random_state=seed) for width in (32, 96))
     # Trees suffer less than networks from the real variables among the ordinary stars.
-    trees = Boost(90 + 20 * effort, 0.12, 24, 40, 0.15, 25_000 * (1 + effort), random_state=seed)
+    trees = Boost(
+        90 + 20 * effort,
+        0.12,
+        24,
+        40,
+        0.6,
+        25_000 * (1 + effort),
+        tree_features=0.25,
+        random_state=seed,
+    )
     gates = [
         Gate(list(NAMES["glance"]), [tiny]),
         Gate(PERIOD_FREE, [small]),
