@@ -60,7 +60,7 @@ def test_sources_that_never_overlap_are_aligned_only_on_a_steady_star(random, sh
     star = 15 + SHAPES[shape](time) + random.normal(0, NOISE, len(time))
     curves = read(time, star + 0.3 * camera * is_steady, camera)
     assert np.ptp(curves.value - star) < (0.015 if is_steady else 1e-9)
-    assert shape == "Mira" or "share few dates" in curves.cautions(np.array([np.nan]))[0][0]
+    assert shape == "Mira" or "hardly overlap" in curves.cautions(np.array([np.nan]))[0][0]
 
 
 def test_three_points_are_aligned_on_three_nights_but_not_in_one_eclipse(random):
@@ -73,7 +73,7 @@ def test_three_points_are_aligned_on_three_nights_but_not_in_one_eclipse(random)
         curves = read(np.append(time, own), star + 0.5 * camera, camera)
         left = curves.value[curves.all_bands.camera == 1].mean() - 15
         assert left == pytest.approx(0.5 - moved, abs=0.04)
-        assert "share few dates" in load_model().classify(curves, "never")["cautions"][0]
+        assert "hardly overlap" in load_model().classify(curves, "never")["cautions"][0]
 
 
 def test_an_observer_who_follows_only_the_eclipses_keeps_their_depth(random):

@@ -20,10 +20,9 @@ from starsieve.curves.gathering import (
     clean_points,
     gather_stars,
 )
-from starsieve.curves.io.matching import directions
 from starsieve.curves.sources import Source
 from starsieve.curves.star import Star
-from starsieve.curves.units import with_units
+from starsieve.curves.units import directions, with_units
 from starsieve.errors import StarsieveError, some_of
 
 _CLOCK_MATTERS = 0.02  # of a period

@@ -14,7 +14,7 @@ import numpy as np
 from starsieve.arrays import Array, Floats, Integers, Mask
 from starsieve.compiled import kernel
 
-APART = "sources that share few dates differ in level, by the star's doing or their own"
+APART = "sources that hardly overlap in time differ, in zero point or as the star changed"
 
 _SIGNIFICANT = 2.5
 _WIDEST_GAP = 30.0  # days, across which the other sources are interpolated
@@ -157,7 +157,7 @@ def _step(own: _Profile, anchor: _Profile, overlap: _Overlap, is_free: bool) -> 
         is_credible = is_compared or is_flat or abs(step) < _STARS_OWN[0]
         is_taken = is_sound and is_significant and is_credible
     jitter = max(anchor.jitter, own.jitter) * (1 if own.size >= _ENOUGH else 3)
-    is_plain = abs(step) > max(3 * chance, jitter)
+    is_plain = abs(step) > max(3 * chance, jitter, min(3 * anchor.scatter, _DRIFT))
     is_doubtful = is_plain and overlap.gaps < _LEAST_NIGHTS and (is_slow or not is_free)
     return step * (is_taken or abs(step) > _STARS_OWN[1]), is_doubtful
 

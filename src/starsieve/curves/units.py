@@ -1,4 +1,4 @@
-"""Other libraries' arrays as plain NumPy, times as days, and fluxes as magnitudes."""
+"""Other libraries' arrays as NumPy: times as days, fluxes as magnitudes, positions as vectors."""
 
 import math
 from typing import Any
@@ -64,6 +64,13 @@ def from_unix(time: Floats, offsets: Integers) -> Floats:
         return time
     size = size.repeat(np.diff(offsets))
     return np.where(size > 0, time / (86.4 * 1000.0**size) + UNIX_EPOCH_JD, time)
+
+
+def directions(ra: Floats, dec: Floats) -> Floats:
+    """Unit vectors, a row each. They are zero where the position is unknown."""
+    ra, dec = np.radians(ra), np.radians(dec)
+    vectors = np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec) + 0 * ra
+    return np.nan_to_num(np.column_stack(vectors))
 
 
 def from_flux(flux: Floats, error: Floats) -> tuple[Floats, Floats, Array]:

@@ -4,18 +4,12 @@ import numpy as np
 import polars as pl
 
 from starsieve.arrays import Floats, Integers, Mask
+from starsieve.curves.units import directions as directions
 from starsieve.errors import StarsieveError
 
 _ARCSECOND = np.radians(1 / 3600)
 _NEIGHBOURS = 16  # of each position; a larger crowd is joined through its members
 _SAME_STAR, _SMALL_INPUT = 1.5, 500
-
-
-def directions(ra: Floats, dec: Floats) -> Floats:
-    """Unit vectors, a row each. They are zero where the position is unknown."""
-    ra, dec = np.radians(ra), np.radians(dec)
-    vectors = np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec) + 0 * ra
-    return np.nan_to_num(np.column_stack(vectors))
 
 
 def is_position(ra: Floats, dec: Floats) -> Mask:

@@ -10,10 +10,9 @@ from starsieve.curves import clock
 from starsieve.curves.bands import offsets_of
 from starsieve.curves.cleaning import KEPT, Cleaned, clean, clean_again
 from starsieve.curves.gathering import add_caution
-from starsieve.curves.io.matching import directions
 from starsieve.curves.repeats import without_repeats
 from starsieve.curves.sources import APART, align, noisy_points, several_sources, weigh_surveys
-from starsieve.curves.units import typical
+from starsieve.curves.units import directions, typical
 
 _MINOR_BAND = 0.25  # of a star's points; a step in a band with fewer hardly moves its answers
 _ERROR_FLOOR = 0.01  # magnitudes; surveys from the ground do no better, whatever they state
