@@ -11,7 +11,7 @@ from starsieve.compiled import kernel
 from starsieve.curves import LightCurves
 from starsieve.curves.bands import gather, offsets_of
 
-LEAST_STARS = 15  # of a field
+LEAST_STARS, SMALL_FIELD = 15, 60  # stars of a field
 LEAST_ON_EXPOSURE = 5
 # Heliocentric corrections spread one exposure over a minute for each seven degrees of sky.
 WIDEST_GAP, WIDEST_SPREAD = 30 / 86400, 10 / 1440  # days
@@ -78,9 +78,12 @@ class Exposures:
         room = np.minimum(np.diff(start, append=np.inf) - (end - start), WIDEST_GAP) / 2
         start, end = start - np.append(WIDEST_GAP / 2, room[:-1]), end + room
         field, most = np.full(len(start), NONE), np.zeros(len(start), np.int64)
-        for number, n_stars in enumerate(_fields(exposure, curve[order], is_first, curves)):
-            field[n_stars > most] = number
-            most = np.maximum(most, n_stars)
+        fields = list(_fields(exposure, curve[order], is_first, curves))
+        if 2 * sum(size for size, _, _ in fields) < len(curves):  # a scattered sample's few clumps
+            fields = [found for found in fields if found[0] >= SMALL_FIELD]
+        for number, (_, own, n_stars) in enumerate(fields):
+            is_most = n_stars > most[own]
+            field[own[is_most]], most[own[is_most]] = number, n_stars[is_most]
         kept = field != NONE
         row = pl.DataFrame({"field": field[kept]}).select(pl.int_range(pl.len()).over("field"))
         return cls(start[kept], end[kept], field[kept], row.to_series().to_numpy(writable=True))
@@ -97,8 +100,8 @@ class Exposures:
 
 def _fields(
     exposure: Integers, curve_by_time: Integers, is_first: Mask, curves: BandCurves
-) -> Iterator[Integers]:
-    """Grow a field from one seed star after another. Yields its stars on each of its exposures."""
+) -> Iterator[tuple[int, Integers, Integers]]:
+    """Grow a field from one seed star after another. Yields its size, exposures and their stars."""
     by_curve = offsets_of(curves.n_points)
     by_exposure = np.append(np.flatnonzero(is_first), len(is_first))
     is_shared = np.diff(by_exposure) >= LEAST_ON_EXPOSURE
@@ -126,7 +129,7 @@ def _fields(
         is_tried[members] = True
         if len(members) >= LEAST_STARS and len(own):
             is_free[members] = False
-            yield np.bincount(own, n_stars, len(is_shared)).astype(np.int64)
+            yield len(members), own, n_stars
         elif (n_failed := n_failed + 1) > MOST_FAILED_SEEDS:
             return
 

@@ -9,11 +9,11 @@ import polars as pl
 from starsieve.arrays import Floats, Integers
 from starsieve.curves import LightCurves
 from starsieve.field.counts import count_curves
-from starsieve.field.finding import LEAST_STARS, NONE, BandCurves, Exposures
+from starsieve.field.finding import LEAST_STARS, NONE, SMALL_FIELD, BandCurves, Exposures
 from starsieve.field.learning import learn_trends
 from starsieve.field.scatter import MIN_STARS, BandScatter
 from starsieve.field.trends import Trends
-from starsieve.field.witnesses import Witnesses, choose_witnesses
+from starsieve.field.witnesses import ORDINARY, Witnesses, choose_witnesses
 
 STANDS_OUT = 4.0  # the excess from which a star scatters more than its field
 LEFT_BEHIND = 0.3  # of an unusually large trend, which is never removed exactly
@@ -21,7 +21,7 @@ LEFT_BEHIND = 0.3  # of an unusually large trend, which is never removed exactly
 MOST_REDNESS, SPREAD_A_REDNESS = 4, 0.04
 LOOSE_SPREAD = 0.15
 MOST_TEACHERS, MOST_CELLS = 2000, 1_000_000  # stars, and stars by exposures
-POOL_STARS, LEAST_LOOSE = 60, 200
+LEAST_LOOSE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +44,9 @@ class Group:
         levels = self.trends.remove(curves, rows, value, error)
         expected, spread = self.scatter.expected(levels.mean, levels.error)
         expected = np.hypot(np.nan_to_num(expected, nan=1), LEFT_BEHIND * levels.unusual)
-        # Stars of no field keep errors that are too large, which only makes a model cautious.
-        scale = np.fmax(expected, levels.error) if self.number == NONE else expected
+        # Errors that are too large only make a model cautious, so a rough scatter leaves them.
+        is_rough = self.number == NONE or self.n_sampled < SMALL_FIELD
+        scale = np.fmax(expected, levels.error) if is_rough else expected
         is_all = curves.n_points.sum() == len(error)
         error[slice(None) if is_all else curves.points] *= scale.repeat(curves.n_points)
         spread = spread.clip(SPREAD_A_REDNESS * self.redness, None)
@@ -76,7 +77,7 @@ class Pool:
         for number in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
             pool.members[number] = curves.take(field == number)
             n_left -= sizes[number]
-            if not n_left or (len(pool) >= POOL_STARS and n_left >= MIN_STARS):
+            if not n_left or (len(pool) >= SMALL_FIELD and n_left >= MIN_STARS):
                 yield pool
                 pool = cls(band, {})
 
@@ -98,14 +99,16 @@ def learn_groups(sample: LightCurves, pool: Pool, exposures: Exposures) -> list[
     if not ordinary or ordinary.is_of_variables:
         return []
     # A low quantile, since half of the stars may vary.
-    redness = float(np.quantile(np.concatenate(rednesses), 0.35).clip(1, MOST_REDNESS))
+    redness = float(np.quantile(np.concatenate(rednesses), 0.35))
     for number, trends, bad, curves, rows, time, value, error in learned:
-        group = Group(pool.band, number, len(curves), trends, bad, ordinary, redness)
+        # The more patterns were found, the more of them are left in some stars.
+        own = min(max(redness, 1 + trends.patterns.shape[1] / 4), MOST_REDNESS)
+        group = Group(pool.band, number, len(curves), trends, bad, ordinary, own)
         excess, _ = group.correct(curves, rows, value, error)
         if number != NONE:
             time = np.where(rows == NONE, time, exposures.edges_of(number).mean(axis=0)[rows])
-        chosen = choose_witnesses(excess, curves.n_points, excess < STANDS_OUT, number != NONE)
-        if (is_ordinary := excess[chosen] < STANDS_OUT).any():
+        chosen = choose_witnesses(excess, curves.n_points, number != NONE)
+        if (is_ordinary := excess[chosen] < ORDINARY).any():
             witnesses = Witnesses.of(curves.take(chosen), is_ordinary, time, value, error)
             groups.append(replace(group, witnesses=witnesses))
     return groups

@@ -9,6 +9,7 @@ from starsieve.arrays import Floats, Integers, Mask
 from starsieve.curves.bands import offsets_of
 from starsieve.field.finding import BandCurves
 
+ORDINARY = 2.0  # the greatest excess of an ordinary witness
 LEAST_WITNESSES, MOST_WITNESSES = 20, 80  # of each kind: ordinary, and the loudest
 MOST_POINTS, MOST_TIMES = 40_000, 8_000  # of each kind; of stars that share no exposures
 WHITE = np.log(10)  # the power that a tenth of stars with white noise exceed
@@ -54,7 +55,8 @@ class Witnesses:
         own = _power(_terms(value, error)[0][None], time - time[0], frequencies)[0]
         frequency = frequencies[own.argmax()]
         power = _power(self.terms, self.time, np.array([frequency]))[:, 0]
-        level = np.quantile(power[self.is_ordinary], 0.9)
+        # Powers are exponential, so a low quantile, which faint variables spare, gives a high one.
+        level = np.quantile(power[self.is_ordinary], 0.4) * WHITE / -np.log(0.6)
         strength = float(own.max() / max(level, WHITE))
         n_followers = self._followers(power[:, None])[0]
         if (
@@ -70,10 +72,9 @@ class Witnesses:
         return (power > least[:, None]).sum(axis=0).astype(float)
 
 
-def choose_witnesses(
-    excess: Floats, n_points: Integers, is_ordinary: Mask, is_shared: bool
-) -> Integers:
+def choose_witnesses(excess: Floats, n_points: Integers, is_shared: bool) -> Integers:
     """The places of the witnesses among stars in random order."""
+    is_ordinary = excess < ORDINARY
     affordable = int((MOST_POINTS if is_shared else MOST_TIMES) / n_points.mean())
     n = min(max(affordable, LEAST_WITNESSES), MOST_WITNESSES)
     loudest = np.argsort(-np.nan_to_num(excess), kind="stable")[:n]

@@ -13,6 +13,7 @@ from starsieve.field.witnesses import BY_CHANCE
 from starsieve.model.sieve import Sifting, Stage
 
 ORDINARY_ODDS = 0.1  # of varying, for a star that scatters like its field
+SHARED_ODDS = 0.1  # for one whose period is hardly stronger than in ordinary stars
 PLAIN = 0.5  # an excess
 SHARED_PERIOD = "period shared by other stars of the field"
 
@@ -48,17 +49,17 @@ class _FieldStage(Stage):
         varies = (found.status == OK) & ~sifting.constant & ~sifting.given
         periods = np.where(varies, found.period, np.nan)
         is_shared, strength = self.fields.weigh_periods(self.stars, periods)
-        redness = np.array([group.redness for group in self.fields.groups])[self.stars.group]
-        is_ordinary = (self.stars.excess < STANDS_OUT) & ~(strength > 1.5 * BY_CHANCE)
+        found.caution(is_shared, SHARED_PERIOD)
+        excess, groups = self.stars.excess, self.fields.groups
+        redness = np.array([group.redness for group in groups])[self.stars.group]
+        is_ordinary = (excess < STANDS_OUT) & ~(strength > BY_CHANCE * redness)
         odds = np.where(is_ordinary, ORDINARY_ODDS / redness, 1) / sifting.odds
+        # Narrow eclipses have little power at their period, however deep they are.
+        odds[is_shared & (strength < BY_CHANCE) & (excess < 2 * STANDS_OUT)] *= SHARED_ODDS
         yes = found.variability * odds
         found.variability = yes / (yes + 1 - found.variability)
-        # Narrow eclipses have little power at their period, however deep they are.
-        is_noise = is_shared & (strength < BY_CHANCE) & (self.stars.excess < 2 * STANDS_OUT)
-        found.variability[is_noise] = np.fmin(found.variability[is_noise], ORDINARY_ODDS)
-        found.caution(is_shared, SHARED_PERIOD)
         if sifting.sets_aside:
-            sifting.constant |= varies & ((odds < 1) | is_noise) & (found.variability < 0.5)
+            sifting.constant |= varies & (odds < 1) & (found.variability < 0.5)
 
     def check(self, n_features: int, n_classes: int) -> None:
         """It is never read from a file."""
