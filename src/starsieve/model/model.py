@@ -218,6 +218,8 @@ class Model:
         if self.kind != "curves":
             raise StarsieveError("This model was trained on a table. Give it a table, not curves.")
         learned = self.field_of(data, field, period, metadata)
+        if learned and learned is not field:
+            learned.announce()
         curves, odds, last_stages = in_field(data, learned)
         status = curves.status
         if all(group.points != "main" for group in groups_of(self.all_features)):
