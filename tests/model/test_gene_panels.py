@@ -109,7 +109,10 @@ def test_numbers_are_classes_only_where_they_plainly_are_codes(labels, name, is_
 def test_reads_in_the_oldest_sample_alone_are_no_discovery():
     X = np.random.default_rng(0).poisson(9, (N, 50)) * (np.arange(50) > 0)
     X[-1, 0] = 15
-    assert found(table_of(X, y=np.append(ROWS[1:] / N, 30)), transform="logcpm") == set()
+    tests = starsieve.select(
+        table_of(X), np.append(ROWS[1:] / N, 30), Recipe(transform="logcpm")
+    ).tests
+    assert tests.p_values[0] < 1e-20 < 1 / N <= tests.q_values[0]
 
 
 def test_noise_with_a_confounded_batch_is_classified_by_chance():

@@ -252,7 +252,7 @@ def _pair_entropy(packed: _Packed, x: int, z: int, table: Integers) -> tuple[flo
     if not (0 < nx <= 2 and 0 < nz <= 2):
         return _joint_entropy(packed, x, z, table)
     x1, z1 = x0 + nx - one, z0 + nz - one
-    has_x1, has_z1 = np.int64(nx - one), np.int64(nz - one)  # a plane that is not there counts 0
+    has_x1, has_z1 = int(nx == 2), int(nz == 2)  # a plane that is not there counts 0
     xzy = all_00 = all_01 = all_10 = all_11 = all_x0 = all_x1 = all_z0 = all_z1 = 0
     for c in range(np.uint64(len(class_sizes))):
         n00 = n01 = n10 = n11 = 0

@@ -46,7 +46,7 @@ def linear_path(
     X: Matrix, y: Floats, weights: Floats, l1_ratio: float, tolerance: float = TOLERANCE
 ) -> Iterator[PathPoint]:
     """The same for a measurement. As in glmnet, it is standardised while the path is solved."""
-    spread = np.sqrt(weights @ (y - weights @ y) ** 2)
+    spread = float(np.sqrt(weights @ (y - weights @ y) ** 2))
     target, fitted = (y - weights @ y) / spread, np.zeros(len(y))
 
     def solve(cells: Floats, l1: float, l2: float, coefficients: Floats) -> Floats:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from starsieve.arrays import Matrix
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.delimited import read_grid
 from starsieve.files.frames import FilePath, read_bytes, read_source, typed_frame
@@ -119,7 +120,7 @@ def read_table(
 
 
 def _with_missing(table: Table, number: float) -> Table:
-    X = table.X if number else with_zeros_written(table.X, "`missing=0`")
+    X: Matrix = table.X if number else with_zeros_written(table.X, "`missing=0`")
     if is_sparse(X):
         X = X.astype(float)
         X.data[(X.data == number) & table.is_numeric[X.indices]] = np.nan

@@ -62,7 +62,7 @@ class Table:
             return np.sum(self.X, axis=1, where=self.is_numeric & np.isfinite(self.X), dtype=float)
         cells = self.X.tocoo()
         counted = self.is_numeric[cells.col] & np.isfinite(cells.data)
-        return np.bincount(cells.row[counted], cells.data[counted], len(self))
+        return np.bincount(cells.row[counted], cells.data[counted], len(self)).astype(float)
 
     def __len__(self) -> int:
         return len(self.ids)

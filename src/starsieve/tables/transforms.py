@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Matrix
 from starsieve.errors import StarsieveError
 from starsieve.tables.covariates import outcome_columns
 from starsieve.tables.matrices import is_sparse, with_zeros_written
@@ -54,7 +54,7 @@ def transform(table: Table, name: str | None) -> Table:
 
         labels = np.zeros(len(table), int) if table.y is None else np.asarray(table.y)
         return normalise(common_columns(table, outcome_columns(labels)))[0]
-    X = with_zeros_written(table.X, '`transform="clr"`') if name == "clr" else table.X
+    X: Matrix = with_zeros_written(table.X, '`transform="clr"`') if name == "clr" else table.X
     X = X.astype(float).tocsr() if is_sparse(X) else X.astype(float, order="C")
     is_numeric = table.is_numeric
     n_negative = 0
