@@ -259,7 +259,7 @@ class Fields:
         some = self.correct(sample.take(stars[: 3 * JUDGED]))
         ordinary = np.flatnonzero(some.excess < STANDS_OUT)[:JUDGED]
         least = np.interp(self.groups[0].scatter.least_spread, *QUIET_SHARE)
-        return len(ordinary) > 0 and judge(some.curves.take(ordinary)) >= least
+        return bool(len(ordinary) and judge(some.curves.take(ordinary)) >= least)
 
 
 def with_points(curves: LightCurves, value: Floats, error: Floats) -> LightCurves:
@@ -286,7 +286,8 @@ def _without(curves: LightCurves, is_bad: Mask) -> LightCurves:
 
 def _find(sample: LightCurves) -> tuple[dict[str, Exposures], list[Pool]]:
     """The shared exposures by band, and the pools, largest first."""
-    exposures, pools, time = {}, [], sample.all_bands.time
+    exposures, time = {}, sample.all_bands.time
+    pools: list[Pool] = []
     for band, curves in BandCurves.by_band(sample).items():
         if len(curves := curves.take(curves.n_points >= MIN_POINTS)) >= MIN_STARS:
             exposures[band] = Exposures.find(time, curves)

@@ -26,7 +26,7 @@ def learn_trends(value: Floats, error: Floats) -> tuple[Trends, Integers]:
     seen = np.isfinite(value)
     precision = np.where(seen, np.nan_to_num(1 / error, nan=1), 0)  # relative to the star's usual
     precision /= _mean(precision, seen)[:, None]
-    common = np.zeros(value.shape[1])
+    common: Floats = np.zeros(value.shape[1])
     for _ in range(2):
         common = _median((value - _median(value - common)[:, None]).T)
     rest = np.nan_to_num(value - common)
@@ -138,7 +138,7 @@ def _patterns(
     rest: Floats, precision: Floats, near: Floats, is_loud: Mask
 ) -> Iterator[tuple[Floats, Floats, Floats]]:
     """Each pattern, with its usual and its largest multiple by knot. Takes them out of `rest`."""
-    weight, n_exposures = precision**2, np.count_nonzero(precision.any(axis=0))
+    weight, n_exposures = precision**2, int(precision.any(axis=0).sum())
     rest -= _mean(rest, weight)[:, None]
     # Loud stars that change smoothly are likely to be real variables, and are heard last.
     is_calm = ~is_loud | (_memory(rest * precision) < SMOOTH)

@@ -6,7 +6,7 @@ Mazeh & Zucker 2005): they catch whatever goes with colour, position or a close 
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,12 +69,12 @@ class Trends:
 
         A point on a bad exposure gets an infinite error.
         """
-        tables = self.knots, self.common, self.zero, self.noise, self.is_bad, self.patterns
+        tables = self.knots, self.common, self.zero, self.noise, self.is_bad
         if len(self.common) == 1:
             rows[curves.points] = NONE
-        points = curves.first, curves.last, rows, value, error
-        longest = curves.n_points.max(initial=0)
-        return Levels(*_remove(*points, *tables, self.usual, self.most, longest))
+        points: Any = curves.first, curves.last, rows, value, error
+        longest = int(curves.n_points.max(initial=0))
+        return Levels(*_remove(*points, *tables, self.patterns, self.usual, self.most, longest))
 
 
 @kernel

@@ -108,8 +108,8 @@ class Run:
             yield from self.each_batch(function)
             return
         kept = Kept()
-        for found, *partition in self._map(partial(look_and_keep, function), self._plan()):
-            kept.add(*partition)
+        for found, fingerprint, curves in self._map(partial(look_and_keep, function), self._plan()):
+            kept.add(fingerprint, curves)
             yield found
         self._kept = kept
 
