@@ -1,13 +1,13 @@
 """`train --from` and `suggest`, starting from a model that never saw the survey's telescope.
 
-python benchmarks/adapting.py [labels] [suggest] [--cache DIR]
+python benchmarks/adapting.py [unlabelled] [labels] [suggest] [--cache DIR]
 
 Labels come from one half of a survey, and the other half is scored, among the survey's classes.
+Without labels it is scored with the defaults.
 """
 
 import argparse
 import logging
-from functools import cache
 
 from harness import print_table
 from left_out import model_without, real_stars, sample
@@ -15,10 +15,12 @@ from left_out import model_without, real_stars, sample
 # isort: split
 import numpy as np
 import polars as pl
-from bundled.sets import CONSTANT, OTHER
+from sets import CONSTANT, OTHER
 from sklearn.metrics import balanced_accuracy_score
 
 import starsieve
+from starsieve.model.adapting.injecting import injected_model
+from starsieve.simulation import Templates
 
 SURVEYS = {
     "OGLE": ["ogle3"],
@@ -27,9 +29,8 @@ SURVEYS = {
     "ZTF": ["ztf-quasars", "ztf-supernovae", "ztf-young-stars"],
     "Kepler": ["kepler", "k2-young-stars"],
 }
-LEAST_STARS, MOST_STARS, MOST_SCORED = 24, 3000, 40
+LEAST_STARS, MOST_STARS, MOST_SCORED = 24, 3000, 80
 N_DRAWS, A_CLASS, N_SUGGESTED = 4, 10, 50
-starting_model = cache(model_without)
 
 
 def halves(telescope, seed):
@@ -45,9 +46,10 @@ def halves(telescope, seed):
     return pool, sample(stars.filter(is_scored), MOST_SCORED)
 
 
-def score(model, stars):
+def score(model, stars, among_own):
     labels = stars.facts["label"]
-    found = model.classify(stars.curves, classes=labels.unique().to_list(), noise=False)
+    options = {"classes": labels.unique().to_list(), "noise": False} if among_own else {}
+    found = model.classify(stars.curves, curve_only=True, **options)
     weights = stars.facts["weight"]
     return balanced_accuracy_score(labels, found["class"].fill_null(""), sample_weight=weights)
 
@@ -69,13 +71,20 @@ def suggest(start, pool, seed):
     return {"at random": adapted(start, at_random), "`suggest`": adapted(start, suggested)}
 
 
+def unlabelled(start, pool, seed):
+    templates = Templates.shipped().without(pool.facts["telescope"][0])
+    mixed = pool.curves.take(np.random.default_rng(seed).permutation(len(pool.curves)))
+    return {"starting model": start, "no labels": injected_model(start, mixed, templates=templates)}
+
+
 def report(part, folder):
     rows = []
     for telescope in SURVEYS:
-        for seed in range(N_DRAWS):
+        for seed in range(1 if part is unlabelled else N_DRAWS):
             pool, scored = halves(telescope, seed)
-            models = part(starting_model(telescope, folder), pool, seed)
-            rows.append({"left out": telescope} | {k: score(m, scored) for k, m in models.items()})
+            models = part(model_without(telescope, folder), pool, seed)
+            scores = {k: score(m, scored, part is not unlabelled) for k, m in models.items()}
+            rows.append({"left out": telescope} | scores)
     means = pl.DataFrame(rows).group_by("left out", maintain_order=True).mean()
     means = pl.concat([means, means.mean().with_columns(pl.nth(0).fill_null("mean"))])
     print_table(means.columns, [[name, *(f"{x:.3f}" for x in xs)] for name, *xs in means.rows()])
@@ -83,9 +92,11 @@ def report(part, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["labels", "suggest"])
+    parser.add_argument("parts", nargs="*", default=["unlabelled", "labels", "suggest"])
     parser.add_argument("--cache", help="the folder given to scripts/build_bundled_model.py")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     for name in arguments.parts:
-        report({"labels": labels, "suggest": suggest}[name], arguments.cache)
+        report(
+            {"unlabelled": unlabelled, "labels": labels, "suggest": suggest}[name], arguments.cache
+        )

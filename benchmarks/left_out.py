@@ -2,18 +2,20 @@
 
 import sys
 from functools import cache
+from pathlib import Path
 
 from harness import ROOT, SHARED
 
 sys.path.append(str(ROOT / "scripts"))
 
 import polars as pl
-from bundled.fitting import fit_bundled
-from bundled.rows import Rows
-from bundled.sets import UNSCORED, RealStars, read_sets
+from sets import UNSCORED, read_sets, training_rows
+
+from starsieve import load_model
+from starsieve.model.training.rows import RealStars
+from starsieve.model.training.sieve import fit_sieve
 
 
-@cache
 def real_stars():
     return read_sets(SHARED / "data")
 
@@ -29,10 +31,20 @@ def sample(stars, most):
 
 @cache
 def all_rows(folder):
-    return Rows(real_stars(), folder).table()
+    return training_rows(SHARED / "data", folder)
 
 
+@cache
 def model_without(telescope, folder):
-    """It sees none of that telescope's signals, noise or times. It is trained with less effort."""
+    """Its stages see none of that telescope's signals, noise or times, and take less effort.
+
+    Its period search still has the default choice, which several of these telescopes taught.
+    """
+    path = folder and Path(folder, f"without-{telescope}.sieve")
+    if path and path.exists():
+        return load_model(path)
     rows = all_rows(folder).filter(pl.col("telescope") != telescope, pl.col("host") != telescope)
-    return fit_bundled(rows, 1)
+    model = fit_sieve(rows, 1)
+    if path:
+        model.save(path)
+    return model

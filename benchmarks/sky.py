@@ -1,6 +1,6 @@
 """The bundled model on the real sky: the tables of docs/model-card.md.
 
-python benchmarks/sky.py [held_out] [controls] [field] [speed] [left_out] [--cache DIR]
+python benchmarks/sky.py [held_out] [controls] [vvv] [speed] [left_out] [--cache DIR]
 
 `left_out` trains a model for each telescope, on the rows that scripts/ makes.
 """
@@ -8,20 +8,21 @@ python benchmarks/sky.py [held_out] [controls] [field] [speed] [left_out] [--cac
 import argparse
 from itertools import pairwise
 
+from evidence import AS_GAIA
 from harness import SHARED, best_time, print_table
 from left_out import model_without, real_stars, sample
 
 # isort: split
 import numpy as np
 import polars as pl
-from bundled.rows import as_curves
-from bundled.sets import CONSTANT, OTHER, RealStars
 from peers import as_arrays, light_curve_features, nifty_search
+from sets import CONSTANT, OTHER
 from sklearn.metrics import roc_auc_score
 
 import starsieve
-from starsieve import LightCurves
+from starsieve.model.training.rows import RealStars
 from starsieve.simulation import KINDS
+from starsieve.simulation.degrade import Observations, as_curves, thin
 
 SEVEN = ["BE", "CEP", "DSCT", "ECL", "LPV", "RRLYR", "T2CEP"]
 LEAST_STARS = 15  # of a class in a survey, to be scored
@@ -31,7 +32,11 @@ SET_ASIDE = pl.col("status") == "not variable"
 
 def answers(model, stars, **options):
     """A variable that is set aside is wrong, and a subtype is right only if its class is."""
-    found = model.classify(stars.curves, **options)
+    found = model.classify(stars.curves, **{"curve_only": True, "field": False} | options)
+    is_gaia = (stars.facts["set"] == "gaia").to_numpy()  # its labels are broader than ours
+    found = found.with_columns(
+        pl.when(is_gaia).then(pl.col("class").replace(AS_GAIA)).otherwise("class")
+    )
     return stars.facts.with_columns(
         found["probability"],
         found["status"],
@@ -53,11 +58,10 @@ def share(results, condition=SET_ASIDE):
 
 
 def thinned(stars):
-    random, kept = np.random.default_rng(0), []
-    for star in range(len(stars.curves)):
-        points = stars.points(star)
-        chosen = np.sort(random.permutation(len(points[0]))[:SPARSE])
-        kept.append([column[chosen] for column in points])
+    random = np.random.default_rng(0)
+    kept = [
+        thin(Observations.of(stars.curves, at), random, SPARSE) for at in range(len(stars.curves))
+    ]
     return RealStars(as_curves(kept), stars.facts)
 
 
@@ -66,7 +70,11 @@ def held_out(_):
     rows = []
     for period in ("never", "auto"):
         found = answers(model, stars, period=period)
-        classes, subtypes = recalls(found, ["label"]), recalls(found, ["subtype"], "right_subtype")
+        others = found.filter(pl.col("set") != "gaia")
+        classes, subtypes = (
+            recalls(others, ["label"]),
+            recalls(others, ["subtype"], "right_subtype"),
+        )
         rows.append(
             [
                 period,
@@ -81,46 +89,39 @@ def held_out(_):
         print_table(part[:, 0], [[f"{recall:.2f}" for recall in part["recall"]]])
     rated = found.drop_nulls("novelty").filter(pl.col("label") != CONSTANT)
     area = roc_auc_score(rated["label"] == OTHER, rated["novelty"])
+    algols = found.filter("right", subtype="EA")
+    print(f"Algols with a novelty over 0.5: {share(algols, pl.col('novelty') > 0.5)}.")
     print(f"Novelty tells the other kinds apart with an area under the ROC curve of {area:.3f}.")
 
 
 def controls(_):
-    """Noise at each set's real times, and RR Lyrae planted at those times."""
+    """White noise at each set's real times, and our own simulated RR Lyrae at those times."""
     random, rows = np.random.default_rng(0), []
     for name in real_stars().facts["set"].unique(maintain_order=True):
         stars = real_stars().filter("held_out", set=name)
         noise, planted = [], []
         for star in random.choice(len(stars.curves), 100).tolist():
-            time, _, error, bands = stars.points(star)
+            time, _, error, bands = Observations.of(stars.curves, star)
             noise.append((time, random.normal(15, error), error, bands))
             signal = KINDS[random.choice(["RRAB", "RRC"])].simulate(time, random)
             planted.append((time, noise[-1][1] + signal, error, bands))
-        quiet, pulsating = (starsieve.classify(as_curves(made)) for made in (noise, planted))
+        quiet, pulsating = (
+            starsieve.classify(as_curves([Observations(*star) for star in made]), field=False)
+            for made in (noise, planted)
+        )
         rows.append([name, share(quiet), share(pulsating, pl.col("class").eq_missing("RRLYR"))])
     print_table(["times of", "noise set aside", "planted RR Lyrae found"], rows)
 
 
-def field(_):
-    curves = starsieve.read_curves(SHARED / "data/formats/curves/ztf/dr5-field.parquet")
-    given = [starsieve.classify(curves, field=asked)["class"].count() for asked in (False, True)]
-    stars, random = real_stars().filter(set="ztf-field"), np.random.default_rng(0)
-    is_host, points = stars.facts["held_out"].to_numpy(), as_arrays(stars.curves)
-    for star in np.flatnonzero(is_host):
-        time, magnitude, error = points[star]
-        signal = KINDS[random.choice(["RRAB", "RRC"], p=[0.7, 0.3])].simulate(time, random)
-        points[star] = time, magnitude + 0.85 * signal, error  # in r
-    planted = LightCurves.from_arrays(points)
-    found = (starsieve.classify(planted, field=asked).filter(is_host) for asked in (False, True))
-    print_table(
-        ["", "without --field", "with"],
-        [
-            [f"dr5-field: stars given a class, of {curves.usable.sum()}", *given],
-            [
-                "RR Lyrae planted in ztf-field",
-                *(share(f, pl.col("class").eq_missing("RRLYR")) for f in found),
-            ],
-        ],
-    )
+def vvv(_):
+    """Infrared candidates, many of them blends and artefacts."""
+    found = starsieve.classify(SHARED / "data/sky/vvv-candidates.parquet")
+    labels = pl.read_csv(SHARED / "data/sky/vvv-candidates.labels.csv").filter(label="RRLYR")
+    pulsators = pl.col("class").is_in(["RRLYR", "CEP", "T2CEP", "ACEP", "DSCT", "GDOR", "LPV"])
+    likely = found.filter(pulsators, pl.col("probability") > 0.6)
+    timed = share(likely, (pl.col("false_alarm") < 0.05).fill_null(False))
+    known = share(found.join(labels, "id", "semi"), pl.col("class").eq_missing("RRLYR"))
+    print(f"Of {len(likely)} likely pulsators {timed} have a period. RR Lyrae found: {known}.")
 
 
 def speed(_):
@@ -142,6 +143,8 @@ def left_out(options):
     stars = sample(real_stars(), 100)
     whole, sparse, seven = [], [], []
     for name in stars.facts["telescope"].unique(maintain_order=True):
+        if name == "Gaia":  # benchmarks/evidence.py scores it
+            continue
         model = model_without(name, options.cache)
         own = stars.filter(telescope=name)
         whole.append(answers(model, own))
@@ -152,9 +155,8 @@ def left_out(options):
             answers(model, old.filter(pl.col("label").is_in(SEVEN)), classes=SEVEN, noise=False)
         )
         if len((constant := real_stars().filter(telescope=name, label=CONSTANT)).facts):
-            print(
-                f"{name}'s ordinary stars set aside: {share(answers(model, constant))}", flush=True
-            )
+            shares = (share(answers(model, constant, field=field)) for field in (None, False))
+            print("{}'s ordinary stars set aside: {}; with --no-field {}".format(name, *shares))
     whole, sparse, seven = map(pl.concat, (whole, sparse, seven))
     _print_left_out(whole, sparse)
     old = seven.group_by("set", "label").agg(pl.col("right").dot("weight") / pl.col("weight").sum())
@@ -198,7 +200,7 @@ def _print_left_out(whole, sparse):
     print_table(["probability", "share right", f"with {SPARSE} points"], rows)
 
 
-PARTS = {part.__name__: part for part in (held_out, controls, field, speed, left_out)}
+PARTS = {part.__name__: part for part in (held_out, controls, vvv, speed, left_out)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

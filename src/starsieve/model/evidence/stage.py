@@ -16,6 +16,7 @@ from starsieve.predictors.rows import is_number
 DISAGREE = "colour or distance disagrees with the curve"
 TOO_BRIGHT = "brightness or position disagrees with the curve"
 UNLIKELY, CLEAR = 0.05, 0.8  # evidence against the best class's; a probability from the curve
+TEMPER = 0.85  # of the likelihoods: a survey picks its stars, and no population is quite normal
 STARS_A_BLOCK = 128
 # G less the magnitude in a band, for each magnitude of BP−RP, by the band's nanometres.
 TO_G = (
@@ -62,22 +63,23 @@ class EvidenceStage(Stage):
         if (unsearched := (found.codes != before) & sifting.may_search & ~sifting.searched).any():
             sifting.search(self.features, unsearched)
 
-    def support(self, stars: Stars) -> tuple[Floats, Floats, Floats]:
-        """Stars by kinds, the likelihoods of row and of brightness; and each population's part."""
+    def support(self, stars: Stars, is_catalogued: Mask) -> tuple[Floats, Floats]:
+        """Stars by kinds, what each is multiplied by; and each population's part in that.
+
+        A brightness that is not catalogued is the curve's own, and cannot be another star's.
+        """
         parts, seen = self.populations.likelihoods(stars), self.populations.seen_at(stars.magnitude)
         shares = self.populations.shares
         common = seen @ (shares / shares.sum(axis=0))
-        parts *= seen[..., None] / common[:, None]
-        return parts.sum(axis=1) + 1e-300, common, parts
+        own = np.where(is_catalogued[:, None], 1, common)
+        parts *= seen[..., None] / own[:, None]
+        row = parts.sum(axis=1) + 1e-300
+        return own * ((row / row.max(axis=1, keepdims=True)) ** TEMPER + self.mismatch), parts
 
     def _weigh(
         self, found: Predictions, at: Integers, stars: Stars, has_colour: Mask, is_catalogued: Mask
     ) -> None:
-        row, common, parts = self.support(stars)
-        # The curve's own brightness cannot be another star's.
-        row = np.where(is_catalogued[:, None], row * common, row)
-        row = row / row.max(axis=1, keepdims=True) + self.mismatch
-        by_kind = np.where(is_catalogued[:, None], row, row * common)
+        by_kind, parts = self.support(stars, is_catalogued)
         curve, within = found.probabilities[at], found.subtype_probabilities[at]
         by_class, by_subtype = self.of_classes(by_kind, found, within)
 

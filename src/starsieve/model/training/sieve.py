@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import asdict
-from itertools import product
 
 import numpy as np
 import polars as pl
@@ -48,6 +47,7 @@ ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's w
 CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
 LEAST_PLANTED = 500
 LABELS = sorted({kind.label for kind in KINDS.values()})
+COMMON_FIRST = 0.75  # the power of the number of telescopes by which a class counts
 LEAST_STARS = 15  # of a class, for a telescope to hold it
 HELD_OUT = 8  # one star in so many sets the blend, the calibration and the thresholds
 RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
@@ -270,7 +270,7 @@ def _blend(
 ) -> tuple[Predictor, TrainingData]:
     """The classifiers' geometric mean, with its shares and calibration from the held-out rows.
 
-    There each class counts once for every telescope that holds it. So a class that few surveys
+    There a class counts for more, the more telescopes hold it. So a class that few surveys
     know takes fewer stars from its neighbours.
     """
     codes, tests = codes_of(rows, column, names), rows["tests"].to_numpy()
@@ -280,9 +280,8 @@ def _blend(
     is_many = (pl.col("origin") == "real").sum().over(column, "telescope") >= LEAST_STARS
     rows = rows.with_columns(is_many=is_many)
     holders = pl.col("telescope").filter("is_many").n_unique().over(column).clip(1)
-    counted = data.weights * (
-        rows.select(holders).to_series().to_numpy() if column == "label" else 1
-    )
+    commonness = rows.select(holders)[:, 0].to_numpy() ** COMMON_FIRST if column == "label" else 1
+    counted = data.weights * commonness
     y, counted = codes[tests], counted[tests] / counted[tests].sum()
 
     def fitted(shares: Floats) -> tuple[float, Predictor]:
@@ -292,10 +291,9 @@ def _blend(
         inner = Combination(members, "generalised", shares, 0.0) if members[1:] else members[0]
         return float(loss), Calibrated(inner, *calibration)
 
-    grid = {tuple(np.array(p) / sum(p)) for p in product((1.0, 2, 3), repeat=len(members))}
-    return min((fitted(np.array(shares)) for shares in sorted(grid)), key=lambda fit: fit[0])[
-        1
-    ], data
+    # Trees carry over to a new survey better than networks, which held-out stars cannot show.
+    grid = [[share, 1 - share] for share in (0.6, 0.7, 0.8)] if members[1:] else [[1.0]]
+    return min((fitted(np.array(shares)) for shares in grid), key=lambda fit: fit[0])[1], data
 
 
 def _sure_from(early: Floats, late: Floats, classes: list[str]) -> Floats:
