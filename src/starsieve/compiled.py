@@ -153,7 +153,7 @@ class _Compilation(event.Listener):
     has_help = False
 
     def on_start(self, started: Any) -> None:
-        root, package, *_ = *started.data["dispatcher"].__module__.split("."), ""
+        root, package, *_ = f"{started.data['dispatcher'].__module__}.".split(".")
         if root != "starsieve":
             return
         now = time.monotonic()

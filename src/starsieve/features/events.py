@@ -57,7 +57,7 @@ def fill(time: Floats, value: Floats, offsets: Integers, scales: Floats, rows: A
         steps = _despike(m, quiet, excess)
         peak, least, brightest, faintest = np.int64(0), excess[0], m[0], m[0]
         for i in range(len(m)):
-            peak = i if excess[i] > excess[peak] else peak
+            peak = np.int64(i) if excess[i] > excess[peak] else peak
             least = min(least, excess[i])
             brightest, faintest = min(brightest, m[i]), max(faintest, m[i])
         height = max(excess[peak], 1e-9)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import compress
 
 import numpy as np
 
@@ -68,11 +67,10 @@ class Measurements:
         """
         if (stars := self.solved & (periods > 0)).any():
             found = self.solution(stars)
-            is_own = np.isclose(periods[stars] / found.period, [[0.5], [1], [2]]).any(axis=0)
-            for star, text in compress(
-                zip(np.flatnonzero(stars), found.cautions, strict=True), is_own
-            ):
-                yield from ((star, phrase) for phrase in text.split("; ") if phrase)
+            is_own = np.isclose(periods[stars] / found.period, [[0.5], [1], [2]]).sum(axis=0)
+            for at, star in enumerate(np.flatnonzero(stars).tolist()):
+                if is_own[at] and found.cautions[at]:
+                    yield from ((star, phrase) for phrase in found.cautions[at].split("; "))
 
     @unlocked_cached_property
     def _solution(self) -> Periods:

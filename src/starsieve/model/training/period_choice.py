@@ -101,8 +101,8 @@ def fit_period_choice(
 
 def _made_stars(planter: Planter, size: float) -> Iterator[tuple[Observations, float, str]]:
     """Each star's points, period and kind."""
-    for star in planter.stars({kind: round(size * count) for kind, count in PLANTED.items()}):
-        yield star.observations, star.period, star.subtype or star.label
+    for made in planter.stars({kind: round(size * count) for kind, count in PLANTED.items()}):
+        yield made.observations, made.period, made.subtype or made.label
     random = planter.random
     for signal, kind, count in UNCLASSED:
         for _ in range(round(size * count)):

@@ -51,7 +51,8 @@ OF_ECLIPSE = record(
     "opposite_depth opposite_significance opposite_events second_events events rarer_events "
     "odd_even_significance odd_even_difference misfit missed_dips reflection tides coverage"
 )
-N_INPUTS = len(OF_STAR) + 3 * len(EVIDENCES) + len(GAINS) + len(OF_WAVE) + len(OF_ECLIPSE)
+_ROWS = OF_STAR, *[EVIDENCES] * 3, OF_WAVE, OF_ECLIPSE
+N_INPUTS = sum(len(row.names or ()) for row in _ROWS) + len(GAINS)
 
 
 def measure(block: Block, candidates: Floats) -> tuple[Floats, Array]:

@@ -136,7 +136,8 @@ def eclipse_fold(flat: Series, dips: Series, frequency: float, free: bool) -> tu
     significance = math.sqrt(2 * fitness(dips, primary.explained))
     beyond = secondary.explained / max(1 - primary.explained, 1e-9)
     count = 2 if 2 * fitness(dips, beyond) > LEAST_SECONDARY**2 else 1
-    frequency, harmonics, eclipses = primary.frequency, np.zeros((2, 2)), np.zeros((2, 4))
+    frequency, eclipses = primary.frequency, np.zeros((2, 4))
+    harmonics: Floats = np.zeros((2, 2))
     if significance < LEAST_SIGNIFICANCE:
         return Fold(frequency, harmonics, eclipses, flat.y, -math.inf, math.nan), 0.0
     _write(primary, dips.scale / flat.scale, eclipses[PRIMARY])
