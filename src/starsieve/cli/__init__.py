@@ -10,9 +10,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from starsieve import __version__
 from starsieve.cli.overwriting import GuardedCommand
 from starsieve.errors import StarsieveError
+from starsieve.version import __version__
 
 COMMANDS = (
     "demo",

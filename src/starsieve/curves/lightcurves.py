@@ -1,7 +1,7 @@
 """A batch of cleaned light curves in flat arrays."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -259,6 +259,20 @@ class LightCurves:
             self._bands and self._bands.take(picked),
             self.has_positions,
         )
+
+    def with_points(self, value: Floats, error: Floats | None = None) -> Self:
+        """The same stars with other magnitudes, which are not cleaned again.
+
+        Parameters
+        ----------
+        value, error : ndarray
+            For each point of `all_bands`: its magnitude and, optionally, a new error.
+        """
+        every = self.all_bands
+        error = every.error if error is None else error
+        main = slice(None) if len(value) == len(self.value) else every.band == 0
+        bands = self._bands and replace(every, value=value, error=error)
+        return replace(self, value=value[main], error=error[main], _bands=bands)
 
     def keep_points(self, mask: Mask, error: Floats | None = None) -> "LightCurves":
         """The same stars with fewer points. The loss counts as "bad exposure".

@@ -11,7 +11,7 @@ from starsieve.arrays import Floats, Integers
 from starsieve.curves import LightCurves
 from starsieve.errors import StarsieveError, some_of
 from starsieve.evaluation.intervals import wilson
-from starsieve.field.fields import Fields, with_points
+from starsieve.field.fields import Fields
 from starsieve.model.fielding import SHARED_PERIOD
 from starsieve.simulation import KINDS, inject
 from starsieve.simulation.kinds import kinds_of
@@ -172,7 +172,7 @@ def count_false(
     counts, every = Counter[str](), sample.all_bands
     for _ in range(n_rounds):
         is_turned = random.random(night.max() + 1) < 0.5
-        decoys = with_points(sample, every.value - 2 * own * is_turned[night], every.error)
+        decoys = sample.with_points(every.value - 2 * own * is_turned[night], every.error)
         for stars in _batches(every.n_points[doubtful]):
             counts.update(classify(decoys.take(doubtful[stars]))["class"].drop_nulls())
     names = [name for name, _ in listed.most_common()]

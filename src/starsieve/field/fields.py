@@ -98,8 +98,7 @@ class Fields:
         -------
         Fields
         """
-        each_batch = (lambda draw: [draw(stars)]) if isinstance(stars, LightCurves) else stars
-        n_stars, sample = draw_sample(each_batch)
+        n_stars, sample = draw_sample(stars)
         if n_stars < MIN_STARS:
             if insist:
                 raise too_few_stars(n_stars)
@@ -165,7 +164,7 @@ class Fields:
             scatter exceeds its field's, or NaN; and `group`, a place in `groups` or -1.
         """
         value, error, excess, home = self._correct_points(curves)
-        curves = with_points(curves, value, error)
+        curves = curves.with_points(value, error)
         return Corrected(_without(curves, np.isinf(error)), excess, home)
 
     def own_light(self, curves: LightCurves) -> Floats:
@@ -260,14 +259,6 @@ class Fields:
         ordinary = np.flatnonzero(some.excess < STANDS_OUT)[:JUDGED]
         least = np.interp(self.groups[0].scatter.least_spread, *QUIET_SHARE)
         return bool(len(ordinary) and judge(some.curves.take(ordinary)) >= least)
-
-
-def with_points(curves: LightCurves, value: Floats, error: Floats) -> LightCurves:
-    """The stars with these magnitudes and errors for the points of `all_bands`."""
-    every = curves.all_bands
-    main = slice(None) if len(value) == len(curves.value) else every.band == 0
-    bands = curves._bands and replace(every, value=value, error=error)
-    return replace(curves, value=value[main], error=error[main], _bands=bands)
 
 
 def _without(curves: LightCurves, is_bad: Mask) -> LightCurves:

@@ -35,11 +35,11 @@ class _Lottery:
         return curves.take(stars[drawn <= np.uint64(self.limit)])
 
 
-def draw_sample(each_batch: Pass) -> tuple[int, LightCurves]:
+def draw_sample(stars: LightCurves | Pass) -> tuple[int, LightCurves]:
     """The number of usable stars, and those with the lowest lots, in the order of their lots."""
     lottery, n_stars, n_points = _Lottery(), 0, 0
     held: list[LightCurves] = []
-    for n_usable, curves in each_batch(lottery):
+    for n_usable, curves in [lottery(stars)] if isinstance(stars, LightCurves) else stars(lottery):
         held.append(curves)
         n_stars += n_usable
         n_points += len(curves.all_bands.time) + LEAST_COST * len(curves)

@@ -6,7 +6,7 @@ Mazeh & Zucker 2005): they catch whatever goes with colour, position or a close 
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,7 +72,7 @@ class Trends:
         tables = self.knots, self.common, self.zero, self.noise, self.is_bad
         if len(self.common) == 1:
             rows[curves.points] = NONE
-        points: Any = curves.first, curves.last, rows, value, error
+        points = curves.first, curves.last, rows, value, error
         longest = int(curves.n_points.max(initial=0))
         return Levels(*_remove(*points, *tables, self.patterns, self.usual, self.most, longest))
 

@@ -59,7 +59,13 @@ def with_header_on_one_line(text: str) -> str:
     found = _QUOTED_HEADER.match(text)
     if not found or "\n" not in found[1] or re.search(r"[,;\t|][-+]?\.?\d+\.\d", found[1]):
         return text
-    return text[: found.start(1)] + re.sub(r"[\r\n]", " ", found[1]) + text[found.end(1) :]
+    before, joined = text[: found.start(1)], re.sub(r"[\r\n]", " ", found[1])
+    above = [line for line in before.splitlines() if not is_comment(line)]
+    for separator in ",;\t|":
+        width = len(split_line(joined, separator))
+        if width > 1 and any(sum(map(bool, split_line(it, separator))) == width for it in above):
+            return text  # the header is above, and this is the first row
+    return before + joined + text[found.end(1) :]
 
 
 def split_line(line: str, separator: str) -> list[str]:

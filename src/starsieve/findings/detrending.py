@@ -1,7 +1,5 @@
 """Take an instrument's wild points, steps and drift out of dense photometry."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -64,8 +62,7 @@ def detrend(
 
     losses = zip(stars.tolist(), thread_map(clean, stars, n_jobs), strict=True)
     removed = {star: causes for star, causes in losses if causes}
-    bands = curves._bands and replace(every, value=values)
-    curves = replace(curves, value=values[every.band == 0], _bands=bands)
+    curves = curves.with_points(values)
     return curves if keep.all() else curves.keep_points(keep), removed
 
 

@@ -58,6 +58,15 @@ def find_flares(
         Each star's number of flares: NaN if it has no night of three points.
     dict
         The list of `Flare` of each star that has any, by the star's position.
+
+    Examples
+    --------
+    >>> time = np.arange(0, 20, 0.02)
+    >>> magnitude = np.random.default_rng(0).normal(12, 0.001, len(time))
+    >>> magnitude[500:504] -= 0.08, 0.04, 0.02, 0.01
+    >>> counts, flares = find_flares(LightCurves.from_arrays([(time, magnitude)]))
+    >>> counts.tolist(), round(flares[0][0].time, 2), round(flares[0][0].amplitude, 2)
+    ([1.0], 10.0, 0.08)
     """
     verdicts = np.zeros(len(curves), np.int64)
     screen_nights(curves.time, curves.value, curves.offsets, verdicts)

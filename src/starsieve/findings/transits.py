@@ -90,6 +90,15 @@ def find_transits(curves: LightCurves, n_jobs: int | None = None) -> dict[int, T
     -------
     dict
         The `Transit` of each star that has a significant one, by the star's position.
+
+    Examples
+    --------
+    >>> time = np.arange(0, 27, 0.02)
+    >>> magnitude = np.random.default_rng(0).normal(12, 0.001, len(time))
+    >>> magnitude[(time - 1) % 3.5 < 0.12] += 0.011
+    >>> transit = find_transits(LightCurves.from_arrays([(time, magnitude)]))[0]
+    >>> round(transit.period, 1), round(transit.depth, 2)
+    (3.5, 0.01)
     """
     stars = dense_stars(curves).tolist()
     found = thread_map(lambda at: _strongest(*curves.curve(at)[:2]), stars, n_jobs)

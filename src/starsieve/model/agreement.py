@@ -121,7 +121,7 @@ class ClassAndPeriodStage(AgreementStage):
     """
 
     kind = "class_and_period_stage"
-    features = (
+    features: ClassVar[Sequence[str]] = (  # type: ignore[misc]
         *_CYCLES_AND_CONFIDENCE,
         *("best_period", "best_period_amplitude", "box_significance", "pooled_alternation"),
         *("period_chance_double", "period_chance_half", "pooled_secondary_minimum"),

@@ -167,7 +167,7 @@ class Model:
         if not is_auto(shares):
             return shares
         if not isinstance(data, Table):
-            data = draw_sample(data if callable(data) else lambda draw: [draw(data)])[1]
+            data = draw_sample(data)[1]
         found = self.sift(data, **options, curve_only=True).predictions
         probabilities = found.probabilities[found.status == OK] / self._priors
         estimated = dict(zip(self.classes, estimate_shares(probabilities).tolist(), strict=True))

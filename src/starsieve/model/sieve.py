@@ -85,7 +85,7 @@ class Sifting:
         predictions.allowed = self.weights > 0
         self.waiting: Mask = predictions.status == OK
         self.constant, self.given, self.searched = np.zeros((3, len(self.waiting)), bool)
-        self.odds = np.ones(len(self.waiting))
+        self.odds: Floats = np.ones(len(self.waiting))
         self.curves: LightCurves | None = None
         self.evidence: pl.DataFrame | None = None
         if inputs.measurements:

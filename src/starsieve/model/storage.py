@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 
-from starsieve import __version__
 from starsieve.arrays import Array
 from starsieve.errors import StarsieveError
 from starsieve.features.registry import FEATURES
@@ -27,6 +26,7 @@ from starsieve.model.stages import ClassStage
 from starsieve.model.table_preparation import TableStep
 from starsieve.predictors.base import PlainData
 from starsieve.predictors.table_profile import TableProfile
+from starsieve.version import __version__
 
 FORMAT_VERSION = 3
 MOST_UNPACKED_BYTES = 2 << 30

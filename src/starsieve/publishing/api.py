@@ -9,7 +9,6 @@ from typing import Any
 
 import polars as pl
 
-from starsieve import __version__
 from starsieve.catalogues.crossmatch import RADIUS, warn_of_strangers
 from starsieve.catalogues.known import KNOWN, tally
 from starsieve.curves import LightCurves
@@ -22,6 +21,7 @@ from starsieve.model.shares import Shares
 from starsieve.publishing.entries import UNDATED, Entries
 from starsieve.publishing.writing import check_output, write_catalogue
 from starsieve.survey.tasks import Classify
+from starsieve.version import __version__
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from starsieve import __version__
 from starsieve.files.atomic import atomic_path
 from starsieve.report.style import shorten
+from starsieve.version import __version__
 
 MOST_TABLE_ROWS = 5000
 

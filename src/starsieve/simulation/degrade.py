@@ -132,6 +132,6 @@ def in_another_survey(star: Observations, random: Generator, varies: bool) -> Ob
 def _one_sector(star: Observations, random: Generator) -> Observations:
     """Most often a few weeks, with a gap in the middle."""
     if random.random() < 0.65:
-        star = crop(star, random, min(random.uniform(20, 28) / np.ptp(star.time), 1), 350)
+        star = crop(star, random, min(random.uniform(20, 28) / float(np.ptp(star.time)), 1), 350)
     kept = np.abs(star.time - np.median(star.time)) > random.uniform(0.4, 2)
     return star.take(kept) if random.random() < 0.6 and kept.sum() > 300 else star

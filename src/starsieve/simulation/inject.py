@@ -1,7 +1,6 @@
 """Add signals to real light curves."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -78,8 +77,7 @@ def inject(
                 break
         value[own] += signal.magnitude - np.median(signal.magnitude)
         rows.append((star_id, *signal[1:]))
-    bands = curves._bands and replace(every, value=value)
-    planted = replace(curves, value=value[every.band == 0], _bands=bands)
+    planted = curves.with_points(value)
     return planted, pl.DataFrame(rows, TRUTH, orient="row").fill_nan(None)
 
 

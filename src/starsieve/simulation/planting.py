@@ -1,6 +1,7 @@
 """Make stars of every class in every kind of survey, so that no survey gives a class away."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -46,14 +47,15 @@ class Made(NamedTuple):
     id: str  # of its signal or noise
 
 
-class Surveys(NamedTuple):
+@dataclass(frozen=True)
+class Surveys:
     """Draws hosts: real `quiet` stars, the times of real `others`, and simulated surveys.
 
     Both map telescopes to their stars. With `short`, a star from the ground has few points.
     """
 
-    quiet: Mapping[str, Sequence[Host]] = {}
-    others: Mapping[str, Sequence[Host]] = {}
+    quiet: Mapping[str, Sequence[Host]] = field(default_factory=dict)
+    others: Mapping[str, Sequence[Host]] = field(default_factory=dict)
     short: bool = False
 
     def __call__(self, kind: str, random: Generator) -> Host:
@@ -65,7 +67,7 @@ class Surveys(NamedTuple):
             return host
         star, days = host.noise, log_uniform(random, 50, 800)
         if random.random() < 0.5:  # a young survey
-            star = crop(star, random, min(days / np.ptp(star.time), 1), SHORT_POINTS[0])
+            star = crop(star, random, min(days / float(np.ptp(star.time)), 1), SHORT_POINTS[0])
         return host._replace(noise=thin(star, random, log_uniform(random, *SHORT_POINTS)))
 
     def _not_staring(self, random: Generator) -> Host:
@@ -75,7 +77,7 @@ class Surveys(NamedTuple):
             cadence = cadences.by_scanning if draw > 0.83 else cadences.from_the_ground
             return _simulated(*cadence(random), random)
         own = stars[random.choice(list(stars))]
-        host = own[random.integers(len(own))]
+        host = own[int(random.integers(len(own)))]
         star = sparser(host.noise, random, 0.5)
         if stars is self.quiet:
             return host._replace(noise=star.centred(), is_real=True)

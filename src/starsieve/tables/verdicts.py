@@ -19,7 +19,7 @@ from starsieve.files.atomic import atomic_path
 from starsieve.files.cells import guarded, is_missing, to_numbers
 from starsieve.files.delimited import read_grid, split_lines
 from starsieve.files.frames import FilePath, read_frame
-from starsieve.files.layout import BLANKS, find_layout, split_line
+from starsieve.files.layout import BLANKS, find_layout, split_line, with_header_on_one_line
 from starsieve.files.text import decode
 from starsieve.tables.columns import ID_NAMES, as_labels, as_text, find_column, plain
 
@@ -136,6 +136,7 @@ class _Sheet(NamedTuple):
         style = "\r\n" if "\r\n" in text else "\n", "utf-8" if is_plain else "utf-8-sig"
         if not text.strip():
             return cls([], list(_SPELLINGS), [], [], {}, separator, *style)
+        text = with_header_on_one_line(text)  # as the grid counts its lines
         lines, grid = split_lines(text, name), read_grid(text, name, is_header=_is_header)
         layout = find_layout(lines, _is_header)
         frame = pl.DataFrame([grid.column(at) for at in range(len(grid.names))])

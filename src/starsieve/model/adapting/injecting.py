@@ -126,11 +126,10 @@ def _hosts(sifting: Sifting, are_constant: bool, random: Generator) -> tuple[lis
     # The false variables of a field are just what the stages have to learn.
     is_field = are_constant or sifting.constant.sum() > usable.sum() / 2
     is_quiet = usable & (are_constant | ~(found.variability > SURE_VARIABLE)) & is_field
-    noise = {star: Observations.of(curves, star).centred() for star in np.flatnonzero(is_quiet)}
+    quiet, stars = np.flatnonzero(is_quiet).tolist(), np.flatnonzero(usable).tolist()
+    noise = {star: Observations.of(curves, star).centred() for star in quiet}
     if not is_field:
-        left = {
-            star: _residuals(curves, star, found.period[star]) for star in np.flatnonzero(usable)
-        }
+        left = {star: _residuals(curves, star, found.period[star]) for star in stars}
         noise = dict(zip(left, _as_noise(list(left.values()), random), strict=True))
     hosts = [
         Host(

@@ -159,8 +159,8 @@ class Populations(PlainData):
         spread = np.sqrt(variance + np.where(has_magnitude, 0.01, ANY_MAGNITUDE[1] ** 2))
 
         if (rows := np.isfinite(stars.parallax)).any():
-            measured = (x[rows, None, None] for x in parallax_and_error(stars))
-            likelihood[rows] *= _of_parallax(*measured, modulus[rows], spread[rows])
+            parallax, error = (x[rows, None, None] for x in parallax_and_error(stars))
+            likelihood[rows] *= _of_parallax(parallax, error, modulus[rows], spread[rows])
         return (likelihood * self._of_place(stars, modulus, spread)).sum(axis=2)
 
     def _of_place(self, stars: Stars, modulus: Floats, spread: Floats) -> Floats:

@@ -49,7 +49,8 @@ class EvidenceStage(Stage):
             return
         is_classed = ~np.isnan(found.probabilities[:, 0]) & ~sifting.constant
         stars = _stars(sifting, is_classed)
-        has_colour = np.isfinite([stars.bp_rp, stars.j_k, stars.w1_w2, stars.parallax]).any(axis=0)
+        colours = [stars.bp_rp, stars.j_k, stars.w1_w2, stars.parallax]
+        has_colour = np.logical_or.reduce(np.isfinite(colours))
         has_any = has_colour | np.isfinite(stars.magnitude) | np.isfinite(stars.ra)
         if not has_any.any():
             return

@@ -62,7 +62,7 @@ def measure(
     advance: Callable[[int], None] = lambda stars: None,
 ) -> pl.DataFrame:
     """The features of every star, as a sieve would see them."""
-    parts = [np.empty((0, len(names)))]
+    parts: list[Array] = [np.empty((0, len(names)))]
     for block in blocks(len(curves), STARS_A_STEP):
         seen = detrend(canonical(curves.take(block)))[0]
         parts.append(Measurements(seen, None, search).columns(names, np.ones(len(seen), bool)))

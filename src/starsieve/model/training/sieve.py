@@ -246,7 +246,8 @@ def _class_stage(
     subtypes = _blend(finer, features, classifiers, "subtype", names)[0] if pairs[1:] else None
 
     test = data.take_rows(rows["tests"].to_numpy())
-    probabilities, sure_from = predictor.predict_proba(test.X), np.zeros(len(classes))
+    probabilities = predictor.predict_proba(test.X)
+    sure_from: Floats = np.zeros(len(classes))
     if later:
         X = rows.filter("tests").select(later.features).to_numpy().astype(float)
         sure_from = _sure_from(probabilities, later.predictor.predict_proba(X), classes)

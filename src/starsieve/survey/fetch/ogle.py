@@ -9,11 +9,11 @@ from pathlib import Path
 import httpx
 import polars as pl
 
-from starsieve import __version__
 from starsieve.errors import StarsieveError, some_of
 from starsieve.files.frames import write_frame
 from starsieve.survey.fetch.collection import LABELS, NoPhotometry, fetch_collection
 from starsieve.survey.fetch.server import Progress, Server, no_progress
+from starsieve.version import __version__
 
 BASE_URL = "https://www.astrouw.edu.pl/ogle/"
 CATALOGUES = {"ogle3": "ogle3/OIII-CVS/", "ogle4": "ogle4/OCVS/"}
