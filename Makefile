@@ -22,10 +22,10 @@ docs: .venv/with-docs
 	@echo "Open site/index.html."
 
 benchmarks: .venv/with-benchmarks
-	@echo "Ready. docs/benchmarks.md lists the scripts; run them with $(BIN)/python."
+	$(BIN)/python benchmarks/headlines.py $(OPTIONS)
 
 clean:
-	rm -rf .venv starsieve-demo site docs/api
+	rm -rf .venv build starsieve-demo site docs/api
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -16,7 +16,7 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import SHARED, best_time, print_table, time_and_memory
+from harness import SHARED, best_time, print_table, time_and_memory, time_once
 from peers import light_curve_features
 from reading import LAYOUTS, write_files
 
@@ -54,10 +54,9 @@ def prepare(work, n_files):
     (work / "forest.pickle").write_bytes(pickle.dumps(forest))
 
 
-def seconds(*arguments):
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], check=True)
-    return time.perf_counter() - start
+def time_glue(work, output):
+    command = [sys.executable, __file__, "--glue", work / "stars", work / "forest.pickle", output]
+    return time_once(lambda: subprocess.run(command, check=True))
 
 
 def classify(inputs, period, output):
@@ -114,7 +113,7 @@ def main():
         stars, output = work / "stars", work / "out.csv"
         prepare(work, n)
         classify(ARCHIVE, "auto", output)  # compiles
-        peer = seconds(__file__, "--glue", stars, work / "forest.pickle", output)
+        peer = time_glue(work, output)
         times = {"np.loadtxt + light-curve + forest": peer}
         for period in ("never", "auto") if options.auto else ("never",):
             times[f"starsieve, --period {period}"] = classify(stars, period, output)

@@ -7,28 +7,36 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 
-from harness import SHARED, print_table
+from harness import SHARED, best_time, print_table, time_once
 
 STAR = SHARED / "data/formats/curves/ogle/I/OGLE-LMC-CEP-0002.dat"
 CLASSIFY = "-m", "starsieve", "classify", STAR
 
 
-def seconds(*arguments):
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - start
+def python(*arguments, **variables):
+    environment = os.environ | variables
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
 
 
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-imports = min(seconds("-c", "import numba, numpy, polars, typer, rich.console") for _ in range(3))
-with tempfile.TemporaryDirectory() as cache:
-    times = {}
-    if "--later-only" not in sys.argv:
-        os.environ["NUMBA_CACHE_DIR"] = cache
-        os.environ.pop("NUMBA_CACHE_LOCATOR_CLASSES", None)
-        times["first"] = seconds(*CLASSIFY)
-    times["later"] = min(seconds(*CLASSIFY) for _ in range(3))
-rows = ([name, f"{own:.2f}", f"{own / imports:.1f}"] for name, own in times.items())
-print_table(["run", "seconds", "times the imports"], rows)
+def bare_imports():
+    return best_time(lambda: python("-c", "import numba, numpy, polars, typer, rich.console"), 3)
+
+
+def first_run():
+    with tempfile.TemporaryDirectory() as cache:
+        empty = {"NUMBA_CACHE_DIR": cache, "NUMBA_CACHE_LOCATOR_CLASSES": ""}
+        return time_once(lambda: python(*CLASSIFY, **empty))
+
+
+def later_run():
+    return best_time(lambda: python(*CLASSIFY), 3)
+
+
+if __name__ == "__main__":
+    imports = bare_imports()
+    times = {} if "--later-only" in sys.argv else {"first": first_run()}
+    times["later"] = later_run()
+    rows = ([name, f"{own:.2f}", f"{own / imports:.1f}"] for name, own in times.items())
+    print_table(["run", "seconds", "times the imports"], rows)

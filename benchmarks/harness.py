@@ -19,12 +19,13 @@ SHARED = Path(os.environ.get("STARSIEVE_SHARED", ROOT.parent / "shared"))
 def best_time(function, repeats=5):
     """The least wall time of several calls, in seconds, after one call to warm up."""
     function()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(time_once(function) for _ in range(repeats))
+
+
+def time_once(function):
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
 
 
 def time_and_memory(*arguments):

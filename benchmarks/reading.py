@@ -72,24 +72,32 @@ def least_time(function, repeats=4):
     return min(times)
 
 
-def main():
+def time_loadtxt(folder):
     import numpy as np
 
+    paths = sorted(folder.iterdir())
+    return least_time(lambda: [np.loadtxt(path) for path in paths])
+
+
+def time_read_curves(folder):
     from starsieve import read_curves
     from starsieve.parallel import set_default_jobs
 
+    set_default_jobs(1)
+    return least_time(lambda: read_curves(folder))
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=3000)
     n_files = parser.parse_args().files
-    set_default_jobs(1)
     with tempfile.TemporaryDirectory() as work:
         folders = {layout: Path(work, str(at)) for at, layout in enumerate(LAYOUTS)}
         for layout, folder in folders.items():
             write_files(folder, layout, n_files)
-        paths = sorted(folders["bare numbers"].iterdir())
-        peer = least_time(lambda: [np.loadtxt(path) for path in paths])
+        peer = time_loadtxt(folders["bare numbers"])
         times = {"np.loadtxt, bare numbers": peer}
-        times |= {name: least_time(lambda at=at: read_curves(at)) for name, at in folders.items()}
+        times |= {name: time_read_curves(folder) for name, folder in folders.items()}
     rows = [
         [name, f"{t / n_files * 1e6:.0f}", f"{peer / t:.2f} times"] for name, t in times.items()
     ]

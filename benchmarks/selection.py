@@ -6,6 +6,7 @@ praznik needs `Rscript` on the PATH, or its path in the variable RSCRIPT.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,9 @@ import numpy as np
 
 K = 50
 REPEATS = 3
+SHAPES = (100, 10_000), (6_000, 5_000)
+METHODS = "CMIM", "MRMR", "JMI"
+RSCRIPT = os.environ.get("RSCRIPT", "Rscript")
 
 
 def three_valued(n_rows, n_columns):
@@ -32,13 +36,20 @@ def three_valued(n_rows, n_columns):
     return X, y
 
 
+def has_praznik():
+    command = [RSCRIPT, "-e", "library(praznik)"]
+    return (
+        bool(shutil.which(RSCRIPT)) and not subprocess.run(command, capture_output=True).returncode
+    )
+
+
 def run_praznik(X, y):
     """Each method's time and picks."""
     with tempfile.TemporaryDirectory() as folder:
         cells = Path(folder, "cells")
         np.column_stack([X, y]).astype(np.int8).T.tofile(cells)
         script = Path(__file__).with_name("praznik.R")
-        command = [os.environ.get("RSCRIPT", "Rscript"), script, cells, *X.shape, K, REPEATS]
+        command = [RSCRIPT, script, cells, *X.shape, K, REPEATS]
         lines = subprocess.check_output(list(map(str, command)), text=True).splitlines()
     return {name: (float(t), list(map(int, picks))) for name, t, *picks in map(str.split, lines)}
 
@@ -47,19 +58,23 @@ def fit_time(selector, X, y):
     return best_time(lambda: selector.fit(X, y), REPEATS)
 
 
-def praznik():
+def selector(method):
     from starsieve import selection
 
+    return getattr(selection, method)(k=K, discretizer=None, n_jobs=1)
+
+
+def praznik():
     rows, ratios = [], []
-    for shape in ((100, 10_000), (6_000, 5_000)):
+    for shape in SHAPES:
         X, y = three_valued(*shape)
         forms = [X, np.asfortranarray(X), X.astype(float), np.asfortranarray(X, float)]
         for name, (theirs, picks) in run_praznik(X, y).items():
-            selector = getattr(selection, name)(k=K, discretizer=None, n_jobs=1)
-            ours = [fit_time(selector, form, y) for form in forms]
+            own = selector(name)
+            ours = [fit_time(own, form, y) for form in forms]
             ratios.append([theirs / seconds for seconds in ours])
             times = [f"{1e3 * t:.1f} ms ({theirs / t:.1f}x)" for t in ours]
-            same = "yes" if selector.order_.tolist() == picks else "NO"
+            same = "yes" if own.order_.tolist() == picks else "NO"
             rows.append(
                 [name, f"{shape[0]:,} x {shape[1]:,}", f"{1e3 * theirs:.0f} ms", *times, same]
             )
