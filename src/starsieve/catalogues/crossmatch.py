@@ -125,8 +125,11 @@ class Crossmatch:
     def match(self, stars: LightCurves | pl.DataFrame) -> Matches:
         """For light curves, or for the rows that `classify` gave for them."""
         assert self.catalogues is not None, "call `prepare` first"
-        own = self._own(stars)
-        evidence, known = own.select(EVIDENCE), None
+        if self.metadata is None and not self.catalogues and isinstance(stars, LightCurves):
+            own = _places_only(stars)
+        else:
+            own = self._own(stars)
+        evidence, known = own[list(EVIDENCE)], None
         cautions = {f"{name} not reached": np.ones(len(own), bool) for name in self.unanswered}
         if self.catalogues:
             cautions |= {
@@ -196,6 +199,13 @@ def _digest(source: Any) -> str:
         with source.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     return f"a table of {len(source):,} rows"
+
+
+def _places_only(curves: LightCurves) -> pl.DataFrame:
+    """The evidence where there is nothing to join, as in most runs."""
+    table = np.full((len(EVIDENCE), len(curves)), np.nan)
+    table[:2] = np.where(np.isfinite(curves.ra + curves.dec), [curves.ra, curves.dec], np.nan)
+    return pl.DataFrame(dict(zip(EVIDENCE, table, strict=True)), nan_to_null=True)
 
 
 def _whereabouts(stars: LightCurves | pl.DataFrame, dated: bool) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """Join cells of time into exposures, and find those on which many stars jump."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -55,10 +57,19 @@ def too_many(deviant: Integers, n: Integers, good_rate: float, bad_share: float)
     usual = max(deviant[is_calm].sum() / n[is_calm].sum(), good_rate)
     if not (is_large := share >= max(bad_share, TIMES_USUAL * usual)).any():
         return is_large
-    from scipy.special import bdtrc  # a fifth of a second, which every command would pay
+    # Good exposures differ too, hence twice the usual share.
+    is_large[is_large] = _tail(deviant[is_large], n[is_large], 2 * usual) < FALSE_ALARM / len(n)
+    return is_large
 
-    chance = bdtrc(deviant - 1, n, min(2 * usual, 1))  # good exposures differ too
-    return is_large & (chance < FALSE_ALARM / len(n))
+
+def _tail(least: Integers, n: Integers, rate: float) -> Floats:
+    """The binomial chance of `least` or more, far above the mean. SciPy is slow to import."""
+    log_factorial = np.vectorize(lambda k: math.lgamma(k + 1), otypes=[float])
+    ways = log_factorial(n) - log_factorial(least) - log_factorial(n - least)
+    k = least[:, None] + np.arange(40)  # each term is under half of the one before
+    first = np.exp(ways + least * np.log(rate) + (n - least) * np.log1p(-rate))
+    steps = (n[:, None] - k) / (k + 1) * rate / (1 - rate)
+    return first * (1 + steps.cumprod(axis=1).sum(axis=1))
 
 
 @kernel

@@ -30,7 +30,10 @@ class BandCurves:
     @classmethod
     def by_band(cls, curves: LightCurves) -> dict[str, "BandCurves"]:
         every, (names, first_name) = curves.all_bands, curves.band_table()
-        edges = np.union1d(every.offsets, np.flatnonzero(every.band[1:] != every.band[:-1]) + 1)
+        is_edge = np.zeros(len(every.band) + 1, bool)
+        is_edge[1:-1] = every.band[1:] != every.band[:-1]
+        is_edge[every.offsets] = True
+        edges = np.flatnonzero(is_edge)
         star = np.searchsorted(every.offsets, edges[:-1], "right") - 1
         band: pl.Series = names.gather(first_name[star] + every.band[edges[:-1]])
         whole = cls(star, edges[:-1], edges[1:])

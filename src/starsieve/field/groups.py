@@ -109,7 +109,8 @@ def learn_groups(sample: LightCurves, pool: Pool, exposures: Exposures) -> list[
             time = np.where(rows == NONE, time, exposures.edges_of(number).mean(axis=0)[rows])
         chosen = choose_witnesses(excess, curves.n_points, number != NONE)
         if (is_ordinary := excess[chosen] < ORDINARY).any():
-            witnesses = Witnesses.of(curves.take(chosen), is_ordinary, time, value, error)
+            at, sizes = curves.take(chosen).points, curves.n_points[chosen]
+            witnesses = Witnesses(time[at], value[at], error[at], sizes, is_ordinary)
             groups.append(replace(group, witnesses=witnesses))
     return groups
 

@@ -1,12 +1,14 @@
 """The scatter of a band's ordinary stars, as a function of magnitude."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from starsieve.arrays import Floats
+from starsieve.arrays import Floats, Integers
 from starsieve.field.counts import LOG_STEP, MAGNITUDE_STEP
 
 MIN_STARS = 30
@@ -32,21 +34,28 @@ class Relation:
         """From rows of `Counts.curves`. None if they hold too few stars."""
         if bins["n"].sum() < MIN_STARS:
             return None
-        stretches = list(_stretches(bins))
-        relation = cls(*np.zeros((3, 1)))
+        bins = bins.sort("magnitude")
+        steps, logs, n = (bins[name].to_numpy() for name in ("magnitude", "log_scatter", "n"))
+        stretches, relation = list(_stretches(steps, n)), cls(*np.zeros((3, 1)))
         for _ in range(2):  # the second round measures the spread about the slope of the first
-            magnitude, above, spread = np.array([_knot(part, relation) for part in stretches]).T
+            height = logs * LOG_STEP - np.log(relation.scatter_at(steps * MAGNITUDE_STEP))
+            knots = [_knot(steps[own], height[own], n[own]) for own in stretches]
+            magnitude, above, spread = np.array(knots).T
             log_scatter = np.log(relation.scatter_at(magnitude)) + above
             # No knot claims less spread than most have.
             relation = cls(magnitude, log_scatter, np.maximum(spread, np.median(spread)))
         return relation
+
+    @cached_property
+    def usual_spread(self) -> float:
+        return float(np.median(self.spread))
 
     def scatter_at(self, magnitude: Floats) -> Floats:
         """Level before the brightest knot, and rising on past the faintest."""
         knots, logs = self.magnitude, self.log_scatter
         back = max(np.searchsorted(knots, knots[-1] - 1) - 1, 0)
         slope = (logs[-1] - logs[back]) / max(knots[-1] - knots[back], MAGNITUDE_STEP)
-        rise = np.clip(slope, 0, STEEPEST) * (magnitude - knots[-1]).clip(0, 1)
+        rise = min(max(slope, 0), STEEPEST) * (magnitude - knots[-1]).clip(0, 1)
         return np.exp(np.interp(magnitude, knots, logs) + rise)
 
     def spread_at(self, magnitude: Floats) -> Floats:
@@ -73,7 +82,7 @@ class BandScatter:
     @property
     def least_spread(self) -> float:
         """How alike the scatters are, by magnitude or by stated error."""
-        return min(float(np.median(fit.spread)) for fit in (self.absolute, self.ratio) if fit)
+        return min(fit.usual_spread for fit in (self.absolute, self.ratio) if fit)
 
     @property
     def is_of_variables(self) -> bool:
@@ -87,36 +96,32 @@ class BandScatter:
         magnitude alone foretells the scatter clearly better.
         """
         scatter, spread = self.absolute.scatter_at(magnitude), self.absolute.spread_at(magnitude)
-        if self.ratio and np.median(self.ratio.spread) < 1.25 * np.median(self.absolute.spread):
+        if self.ratio and self.ratio.usual_spread < 1.25 * self.absolute.usual_spread:
             scatter = np.where(np.isnan(error), scatter, self.ratio.scatter_at(magnitude) * error)
             spread = np.where(np.isnan(error), spread, self.ratio.spread_at(magnitude))
         return scatter, spread
 
 
-def _stretches(bins: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _stretches(steps: Integers, n: Integers) -> Iterator[slice]:
     """Cut the magnitudes, from the bright end, into stretches with enough stars for a knot."""
-    steps = bins.group_by("magnitude").agg(pl.col("n").sum()).sort("magnitude")
-    first, held, left = None, 0, steps["n"].sum()
-    for step, n in steps.iter_rows():
-        first, held, left = step if first is None else first, held + n, left - n
-        is_wide = (step - first) * MAGNITUDE_STEP >= SPARSE_KNOT_WIDTH
-        is_enough = held >= (SPARSE_KNOT_STARS if is_wide else KNOT_STARS)
-        if not left or (is_enough and left >= SPARSE_KNOT_STARS):
-            yield bins.filter(pl.col("magnitude").is_between(first, step))
-            first, held = None, 0
+    ends = np.flatnonzero(np.diff(steps, append=np.inf)) + 1
+    start, before, total = 0, 0, n.sum()
+    for end, below in zip(ends.tolist(), n.cumsum()[ends - 1].tolist(), strict=True):
+        is_wide = (steps[end - 1] - steps[start]) * MAGNITUDE_STEP >= SPARSE_KNOT_WIDTH
+        is_enough = below - before >= (SPARSE_KNOT_STARS if is_wide else KNOT_STARS)
+        if below == total or (is_enough and total - below >= SPARSE_KNOT_STARS):
+            yield slice(start, end)
+            start, before = end, below
 
 
-def _knot(bins: pl.DataFrame, trend: Relation) -> tuple[float, float, float]:
-    """Magnitude, height above `trend` and spread of the quietest clump of stars."""
-    steps, n = bins["magnitude"].to_numpy(), bins["n"].to_numpy()
-    expected = trend.scatter_at(steps * MAGNITUDE_STEP)
-    logs = bins["log_scatter"].to_numpy() * LOG_STEP - np.log(expected)
-    least_spread = CHANCE_SPREAD / np.sqrt(n.sum())  # a few stars may agree by chance
-    order = np.argsort(logs)
-    ranked, below = logs[order], n[order].cumsum()
-    limit, reach = -np.inf, ranked[np.searchsorted(below / below[-1], QUIET_SHARE)]
+def _knot(steps: Integers, height: Floats, n: Integers) -> tuple[float, float, float]:
+    """Magnitude, height and spread of the quietest clump of stars."""
+    order = height.argsort()
+    ranked, below = height[order], n[order].cumsum()
+    least_spread = CHANCE_SPREAD / math.sqrt(below[-1])  # a few stars may agree by chance
+    limit, reach = -np.inf, ranked[(below / below[-1]).searchsorted(QUIET_SHARE)]
     while reach > limit:
-        limit, held = reach, np.where(logs <= reach, n, 0)
-        low, median, high = ranked[np.searchsorted(below / held.sum(), _QUANTILES)]
+        limit, n_held = reach, below[ranked.searchsorted(reach, "right") - 1]
+        low, median, high = ranked[(below / n_held).searchsorted(_QUANTILES)].tolist()
         reach = median + ORDINARY_REACH * max(median - low, least_spread)
-    return steps @ held / held.sum() * MAGNITUDE_STEP, median, (high - low) / 2
+    return steps @ (n * (height <= limit)) / n_held * MAGNITUDE_STEP, median, (high - low) / 2

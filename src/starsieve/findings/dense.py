@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from starsieve.arrays import Floats, Integers
+from starsieve.arrays import Floats, Integers, Mask
+from starsieve.compiled import kernel
 from starsieve.curves import LightCurves
-from starsieve.curves.bands import gather
 
 FEWEST_POINTS = 200
 SLOWEST_CADENCE = 0.045  # days
@@ -26,12 +26,21 @@ def dense_stars(curves: LightCurves) -> Integers:
     stars = stars[is_quick.sum(axis=1) >= 2]
     if not len(stars):
         return stars
-    points, ends = gather(curves.offsets, stars)
-    time = curves.time[points]
-    edges = np.union1d(np.flatnonzero(np.diff(time) > GAP) + 1, ends)
-    is_long = time[edges[1:] - 1] - time[edges[:-1]] >= SHORTEST_RUN
-    in_long = np.add.reduceat(np.diff(edges) * is_long, np.searchsorted(edges, ends[:-1]))
-    return stars[(2 * in_long > np.diff(ends)) & curves.usable[stars]]
+    return stars[_is_unbroken(curves.time, curves.offsets, stars) & curves.usable[stars]]
+
+
+@kernel
+def _is_unbroken(time: Floats, offsets: Integers, stars: Integers) -> Mask:
+    """Whether most of each star's points lie in long runs."""
+    found = np.empty(len(stars), np.bool_)
+    for at, star in enumerate(stars):
+        own, start, n_in_long = time[offsets[star] : offsets[star + 1]], 0, 0
+        for end in range(1, len(own) + 1):
+            if end == len(own) or own[end] - own[end - 1] > GAP:
+                n_in_long += (end - start) * (own[end - 1] - own[start] >= SHORTEST_RUN)
+                start = end
+        found[at] = 2 * n_in_long > len(own)
+    return found
 
 
 def runs(time: Floats, gap: float) -> list[slice]:

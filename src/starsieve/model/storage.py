@@ -205,10 +205,9 @@ def _unpack(value: Any, archive: zipfile.ZipFile, unread: set[str]) -> Any:
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:
     with archive.open(name) as member:
         np.lib.format.read_magic(member)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(member)
         _require(math.prod(shape) * dtype.itemsize <= archive.getinfo(name).file_size, name)
-        member.seek(0)
-        array = np.load(member, allow_pickle=False)
+        array = np.frombuffer(member.read(), dtype).reshape(shape, order="F" if is_fortran else "C")
     return np.require(array, dtype.newbyteorder("="), ["C", "W"])
 
 

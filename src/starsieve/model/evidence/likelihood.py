@@ -5,6 +5,7 @@ each measured colour is one step of conditioning, and a missing one is a step le
 then known of the luminosity gives a distance, whose parallax is compared with the measured one.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -157,16 +158,17 @@ class Populations(PlainData):
         variance = both[..., MAGNITUDE, MAGNITUDE] - 2 * to_g * both[..., COLOUR, MAGNITUDE]
         variance = variance + to_g**2 * (both[..., COLOUR, COLOUR] + 0.1)
         spread = np.sqrt(variance + np.where(has_magnitude, 0.01, ANY_MAGNITUDE[1] ** 2))
+        modulus, spread = _single(modulus), _single(spread)
 
         if (rows := np.isfinite(stars.parallax)).any():
-            parallax, error = (x[rows, None, None] for x in parallax_and_error(stars))
+            parallax, error = (_single(x[rows, None, None]) for x in parallax_and_error(stars))
             likelihood[rows] *= _of_parallax(parallax, error, modulus[rows], spread[rows])
         return (likelihood * self._of_place(stars, modulus, spread)).sum(axis=2)
 
     def _of_place(self, stars: Stars, modulus: Floats, spread: Floats) -> Floats:
         """The chance of so much dust at that distance, times how common such stars are there."""
-        kiloparsecs = 10 ** (modulus.clip(-5, 40) / 5 - 2)
-        sine = np.abs(_cosine(stars, NORTH_POLE))[:, None, None]
+        kiloparsecs = _ten_to(modulus.clip(-5, 40) / 5 - 2)
+        sine = _single(np.abs(_cosine(stars, NORTH_POLE)))[:, None, None]
         is_placed = np.isfinite(sine)
         # In the plane dust grows with distance; out of it the line of sight soon leaves the dust.
         deep = np.minimum(0.03 + 0.45 * kiloparsecs, 1.4)
@@ -175,11 +177,11 @@ class Populations(PlainData):
             self.sky == BEYOND, 0.1, 1
         )
         deep_share = np.where(is_placed, 0.03 + 0.3 * np.exp(-5 * sine), through_the_plane[:, None])
-        own = self.dust[:, None]
-        chance = _dust(layer + own) + deep_share * (_dust(deep + own) - _dust(layer + own))
+        own, deep_share = _single(self.dust)[:, None], _single(deep_share)
+        chance = (1 - deep_share) * _dust(layer + own) + deep_share * _dust(deep + own)
 
-        lowest = np.nan_to_num(sine) * kiloparsecs * 10 ** (-spread / 5) / self.heights[:, None]
-        common = 0.05 + 0.95 * np.exp(-(lowest - 1).clip(0))
+        above = np.nan_to_num(sine) * kiloparsecs * _ten_to(-spread / 5)
+        common = 0.05 + 0.95 * np.exp((1 - above / _single(self.heights)[:, None]).clip(-50, 0))
         for place, radius, distance in CLOUDS:
             if (rows := _cosine(stars, place) > np.cos(np.radians(radius))).any():
                 member = _student(modulus[rows] - distance, np.hypot(spread[rows], 0.2))
@@ -226,16 +228,16 @@ def _by_kind(shares: Floats) -> Floats:
 
 def _student(miss: Floats, scale: Floats) -> Floats:
     """Student's density with five degrees of freedom: catalogues have long tails."""
-    base = 1 + np.square(miss / scale) / 5
-    return 0.3796 / (scale * base * base * base)
+    fall = 5 / (5 + np.square(miss / scale))
+    return 0.3796 * fall * fall * fall / scale
 
 
 def _of_parallax(parallax: Floats, error: Floats, modulus: Floats, spread: Floats) -> Floats:
     """In parallax, not distance, so that a negative or a useless one counts for what it is."""
-    total, weights = np.zeros(modulus.shape), np.exp(-(NODES**2) / 2)
+    total, weights = np.zeros_like(modulus), np.exp(-(NODES**2) / 2)
     blur = np.minimum(0.46 * 0.5 * spread, 0.6)  # each node stands for its neighbourhood
-    for node, weight in zip(NODES, weights / weights.sum(), strict=True):
-        expected = 10 ** (2 - (modulus + 0.87 * node * spread).clip(-6, 40) / 5)
+    for node, weight in zip(NODES.tolist(), (weights / weights.sum()).tolist(), strict=True):
+        expected = _ten_to(2 - (modulus + 0.87 * node * spread).clip(-6, 40) / 5)
         miss, own = parallax - expected, np.square(blur * expected)
         total += weight * (1 - SPURIOUS_SHARE) * _student(miss, np.sqrt(own + error**2))
         total += (
@@ -246,7 +248,17 @@ def _of_parallax(parallax: Floats, error: Floats, modulus: Floats, spread: Float
 
 def _dust(mean: Floats) -> Floats:
     """The chance of each amount, on the last axis, if reddening is exponential with this mean."""
-    return np.exp(-DUST_EDGES[:-1] / mean) - np.exp(-DUST_EDGES[1:] / mean)
+    edges = _single(DUST_EDGES)
+    return np.exp(-edges[:-1] / mean) - np.exp(-edges[1:] / mean)
+
+
+def _single(values: Floats) -> Floats:
+    """Single precision is ample for one factor of a likelihood, and several times as fast."""
+    return values.astype(np.float32)
+
+
+def _ten_to(power: Floats) -> Floats:
+    return np.exp(math.log(10) * power)  # NumPy's power is far slower
 
 
 def _cosine(stars: Stars, place: tuple[float, float]) -> Floats:
