@@ -59,7 +59,13 @@ def _pool(
         own = slice(offsets[star], offsets[star + 1])
         t, m, e, b = time[own], value[own], error[own], band[own]
         end = ends[star]
-        if len(t):
+        if len(t) >= ENOUGH and b[ENOUGH - 1] == 0 and not periods[star] > 0:
+            for i in range(len(t)):  # the main band is all that would be used
+                if b[i] == 0:
+                    out[0, end], out[1, end] = t[i], m[i]
+                    out[2, end] = (e[i] if e[i] > 0 else e[0]) if e[0] > 0 else np.nan
+                    end += 1
+        elif len(t):
             centre, gain, noise, used = _match_spread(m, e, b)
             if periods[star] > 0 and len(centre) > 1 and len(t) >= LEAST:
                 _match_in_phase(t, periods[star], m, b, noise, centre, gain, gains[star])
