@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import iter_modules
 
 import starsieve
+from starsieve.features.registry import GROUPS
 
 project = "starsieve"
 release = starsieve.__version__
@@ -41,6 +42,18 @@ PAGE = """\
 """
 
 
+def feature_table() -> str:
+    """Every feature once, from its definition in the source. Pooled twins are left out."""
+    every = {feature.name: feature for group in GROUPS for feature in group.features}
+    rows = [":doc:`../features` gives the notation.", "", ".. list-table::", "   :header-rows: 1"]
+    rows += ["", "   * - feature", "     - unit", "     - meaning"]
+    for name, unit, meaning, each in every.values():
+        if not (name.startswith("pooled_") and name.removeprefix("pooled_") in every):
+            members = f"; for {', '.join(each)}" if each else ""
+            rows += [f"   * - `{name}`", f"     - {unit}", f"     - {meaning}{members}"]
+    return "\n" + "\n".join(rows) + "\n"
+
+
 def write_reference(folder: Path) -> None:
     packages = [f"starsieve.{it.name}" for it in iter_modules(starsieve.__path__) if it.ispkg]
     folder.mkdir(exist_ok=True)
@@ -50,6 +63,7 @@ def write_reference(folder: Path) -> None:
             summary = "\n".join(f"   {member}" for member in public)
             index = ":no-index:" if name == "starsieve" else ""  # its names are its packages' too
             page = PAGE.format(name=name, rule="=" * len(name), summary=summary, index=index)
+            page += feature_table() if name == "starsieve.features" else ""
             (folder / f"{name}.rst").write_text(page)
 
 

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -60,10 +58,3 @@ def test_a_given_period_replaces_the_search():
     found = measure(0.2 * wave(3.3) + 0.05 * wave(0.71), period=0.71)
     assert found["period"] == 0.71
     assert found["fourier_a1"] == pytest.approx(0.05, abs=0.02)
-
-
-@pytest.mark.parametrize("name", features.SETS["full"])
-def test_the_manual_defines_every_feature(name):
-    manual = (Path(__file__).parents[2] / "docs/features.md").read_text()
-    family = name.rpartition("_")[0]
-    assert f"`{name}`" in manual or f"`{family}_<" in manual

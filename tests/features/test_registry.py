@@ -1,6 +1,4 @@
-"""What holds for every feature, and the table of them in the docs."""
-
-from pathlib import Path
+"""What holds for every feature."""
 
 import numpy as np
 import pytest
@@ -9,19 +7,9 @@ from starsieve import LightCurves, features
 from starsieve.features.measurements import Measurements
 from starsieve.features.registry import GROUPS, SEARCHED
 
-PAGE = (Path(__file__).parents[2] / "docs/features.md").read_text("utf-8")
 RANDOM = np.random.default_rng(0)
 TIME = np.sort(RANDOM.uniform(0, 20, 700))
 CURVE = TIME, 15 + 0.3 * np.sin(TIME * 9) + RANDOM.normal(0, 0.02, 700), np.full(700, 0.02)
-
-
-@pytest.mark.parametrize("group", GROUPS, ids=lambda group: group.name)
-def test_the_docs_give_every_feature(group):
-    for name, unit, meaning, _ in group.features:
-        names = name, name.removeprefix("pooled_")
-        assert any(
-            f"| `{own}` | {unit} | {meaning}".replace("|  |", "| |") in PAGE for own in names
-        )
 
 
 @pytest.mark.parametrize("group", GROUPS, ids=lambda group: group.name)
