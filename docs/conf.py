@@ -49,6 +49,7 @@ def feature_table() -> str:
     rows += ["", "   * - feature", "     - unit", "     - meaning"]
     for name, unit, meaning, each in every.values():
         if not (name.startswith("pooled_") and name.removeprefix("pooled_") in every):
+            meaning = meaning.replace("`²", r"`\ ²")  # markup must end before a space
             members = f"; for {', '.join(each)}" if each else ""
             rows += [f"   * - `{name}`", f"     - {unit}", f"     - {meaning}{members}"]
     return "\n" + "\n".join(rows) + "\n"

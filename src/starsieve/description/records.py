@@ -61,8 +61,10 @@ class Description:
         As `starsieve.classify` gives them.
     runners_up, other_subtypes : dict
         The next likeliest classes, and the other subtypes of this class, with their probabilities.
-    period, period_error : float or None
-        Days. The error is one standard deviation, if the period is the right one among its rivals.
+    period : float or None
+        Days.
+    period_error : float or None
+        One standard deviation, if the period is the right one among its rivals.
     period_confidence, false_alarm : float or None
         The probability that the period is the right one, and that noise would give such a peak.
     rivals : list of Rival

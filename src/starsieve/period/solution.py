@@ -27,9 +27,11 @@ class Periods:
     Attributes
     ----------
     ids, status : list of str
-    period, period_error : ndarray
-        Days; for an eclipsing binary, the orbit. The error is one standard deviation, and holds
-        if the period is the right one among its aliases. A given period has none.
+    period : ndarray
+        Days; for an eclipsing binary, the orbit.
+    period_error : ndarray
+        One standard deviation, which holds if the period is the right one among its aliases.
+        A given period has none.
     power, false_alarm, log_false_alarm : ndarray
         Of the Lomb-Scargle peak at `period / cycles`. The logarithm is to base ten.
     epoch : ndarray
