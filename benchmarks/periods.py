@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 from harness import SHARED, best_time, print_table
+from peers import as_arrays, nifty_search
 
 import starsieve
 from starsieve.period import find_frequencies, find_periods, screen
@@ -80,19 +81,9 @@ def share(ratio, tolerance=0.01):
 
 
 def speed():
-    import nifty_ls
-
     curves = ogle3(10)
-
-    def peer():
-        for star in range(len(curves)):
-            curve = curves.curve(star)
-            span = np.ptp(curve[0])
-            grid = {"fmin": 1 / span, "fmax": 24, "Nf": int(72 * span)}
-            nifty_ls.lombscargle(*curve, **grid, nthreads=1).power.argmax()
-
     times = {
-        "nifty-ls": best_time(peer, 2),
+        "nifty-ls": best_time(lambda: [nifty_search(*star) for star in as_arrays(curves)], 2),
         "find_periods": best_time(lambda: find_periods(curves, n_jobs=1)),
         "with frequencies=2": best_time(lambda: find_periods(curves, n_jobs=1, frequencies=2)),
         "screen": best_time(lambda: screen(curves, n_jobs=1)),

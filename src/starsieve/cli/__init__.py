@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from copy import copy
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -89,8 +90,11 @@ def main() -> None:
 
 
 def _run() -> str | int | None:
+    # Typer builds the options of every command that it has, which would add 3% to one star's run.
+    asked, every = copy(app), app.registered_commands
+    asked.registered_commands = [it for it in every if [it.name] == sys.argv[1:2]] or every
     try:
-        return app(prog_name="starsieve")
+        return asked(prog_name="starsieve")
     except SystemExit as ending:
         return ending.code
 

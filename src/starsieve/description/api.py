@@ -69,9 +69,8 @@ def describe(
     >>> star.subtype, round(star.period, 4), star.epoch_of
     ('RRAB', 0.55, 'maximum')
     """
-    model = model if isinstance(model, Model) else load_model(model)
-    if model.kind != "curves":
-        raise StarsieveError("This model classifies tables. Give `model=` one of light curves.")
+    model = load_model(model)
+    model.require_curves()
     curves = curves if isinstance(curves, LightCurves) else read_curves(curves)
     if len(curves) > MOST_STARS:
         raise StarsieveError(

@@ -87,7 +87,7 @@ def classify(
     >>> classify(LightCurves.from_arrays(stars))["subtype", "status"].rows()
     [('RRAB', 'ok'), (None, 'not variable')]
     """
-    model = model if isinstance(model, Model) else load_model(model)
+    model = load_model(model)
     more: dict[str, Any] = {"classes": classes, "shares": shares, "field": field}
     more |= {"crossmatch": crossmatch, "radius": radius, "curve_only": curve_only}
     data = read_for(data, model)

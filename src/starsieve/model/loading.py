@@ -11,13 +11,14 @@ from starsieve.model.model import Model
 BUNDLED = "bundled"
 
 
-def load_model(path: str | os.PathLike[str] | None = None) -> Model:
+def load_model(path: Model | str | os.PathLike[str] | None = None) -> Model:
     """Open a .sieve file, or the bundled model. Nothing in the file is ever run.
 
     Parameters
     ----------
-    path : path, optional
+    path : path or Model, optional
         None, or "bundled" where no file has that name, stands for the bundled model.
+        A Model is returned as it is.
 
     Returns
     -------
@@ -28,6 +29,8 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
     >>> load_model().kind
     'curves'
     """
+    if isinstance(path, Model):
+        return path
     if path is None or (os.fspath(path) == BUNDLED and not Path(BUNDLED).is_file()):
         return _bundled()
     with storage.explaining_faults(path):

@@ -155,6 +155,11 @@ class Model:
             frame = with_positions(frame, data).hstack(found.findings())
         return pass_through(frame, metadata)
 
+    def require_curves(self) -> None:
+        """Refuse a model of tables."""
+        if self.kind != "curves":
+            raise StarsieveError("This model classifies tables. Give `model=` one of light curves.")
+
     def class_weights(self, classes: str | Sequence[str] | None, shares: Shares) -> Floats | None:
         """What `classes` and `shares` multiply each class's probability by."""
         return class_weights(self.classes, classes, shares, self._priors)

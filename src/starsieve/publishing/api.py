@@ -92,7 +92,7 @@ def catalogue(
     if output is not None:
         check_output(output)
     _check_inputs_stay([output, report], data, model, labels, crossmatch, shares)
-    loaded = model if isinstance(model, Model) else load_model(model)
+    loaded = load_model(model)
     task = Entries.of(Classify(loaded, **options), labels)
     curves = read_for(data, loaded)
     if not isinstance(curves, LightCurves):

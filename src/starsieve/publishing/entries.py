@@ -45,8 +45,7 @@ class Entries(Classify):
     @classmethod
     def of(cls, task: Classify, labels: FilePath | Mapping[Any, Any] | None) -> Self:
         model = task.model
-        if model.kind != "curves":
-            raise StarsieveError("This model classifies tables. Give `model=` one of light curves.")
+        model.require_curves()
         if task.abstain is not None and not 0 <= task.abstain <= 1:
             raise StarsieveError(f"`abstain=` takes a probability from 0 to 1, not {task.abstain}.")
         given = labels if isinstance(labels, Mapping) else read_verdicts(labels) if labels else {}

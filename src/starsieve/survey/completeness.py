@@ -79,7 +79,7 @@ def completeness(
     >>> completeness(quiet, kinds="RRAB", n=4).by("kind").select("kind", "n", "detected").row(0)
     ('RRAB', 4, 1.0)
     """
-    model = model if isinstance(model, Model) else load_model(model)
+    model = load_model(model)
     options: Any = metadata, None, classes, shares, field, crossmatch, radius, curve_only
     request = Request.parse(band, columns, match, one_star, reference_mag)
     task = Classify(model, period, abstain, *options)
@@ -97,8 +97,7 @@ def measure(
     n_jobs: int | None = None,
 ) -> Completeness:
     """`completeness` for a task. `advance` hears of each star that is classified."""
-    if task.model.kind != "curves":
-        raise StarsieveError("This model classifies tables. Give `model=` one of light curves.")
+    task.model.require_curves()
     if not 1 <= n <= MOST_SIGNALS:
         raise StarsieveError(f"Plant from 1 to {MOST_SIGNALS:,} signals, not {n:,}.")
     weights = task.model.class_weights(task.classes, task.shares)

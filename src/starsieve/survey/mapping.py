@@ -80,7 +80,7 @@ def classify_partition(
     >>> classify_partition(table, period="never").select("id", "n_points").rows()
     [('a', 20)]
     """
-    loaded = model if isinstance(model, Model) else load_model(model)
+    loaded = load_model(model)
     task = Classify(loaded, period, abstain, metadata, noise)
     if isinstance(partition, Partition):
         return task(partition.read(), 1)

@@ -9,9 +9,10 @@ from typing import Any
 
 import polars as pl
 
+from starsieve.catalogues.crossmatch import RADIUS
 from starsieve.curves import LightCurves, Request, read_curves
 from starsieve.curves.request import Columns
-from starsieve.errors import StarsieveError, some_of
+from starsieve.errors import some_of
 from starsieve.model import Model, load_model
 from starsieve.model.shares import Shares
 from starsieve.survey.run import Run
@@ -41,7 +42,7 @@ def review(
     shares: Shares = None,
     metadata: pl.DataFrame | None = None,
     crossmatch: Any = None,
-    radius: float = 2.0,
+    radius: float = RADIUS,
     curve_only: bool = False,
     band: str | None = None,
     columns: Columns = None,
@@ -85,7 +86,7 @@ def review(
     ...     print(session.url)
     http://127.0.0.1:...
     """
-    model = model if isinstance(model, Model) else load_model(model)
+    model = load_model(model)
     options: Any = metadata, noise, classes, shares, field, crossmatch, radius, curve_only
     task = Classify(model, period, None, *options)
     request = Request.parse(band, columns, match, one_star, reference_mag)
@@ -106,8 +107,7 @@ def start(
     n_jobs: int | None = None,
 ) -> Review:
     """Check the model, the file and the port, and only then classify and serve."""
-    if task.model.kind != "curves":
-        raise StarsieveError("This model classifies tables. Give `model=` one of light curves.")
+    task.model.require_curves()
     task.check()
     file = VerdictFile(labels)
     file.check_writable()

@@ -108,7 +108,7 @@ def _model_and_curves(
 ) -> tuple[Model, LightCurves]:
     from starsieve.model.adapting.fitting import check_adaptable
 
-    check_adaptable(model := model if isinstance(model, Model) else load_model(model))
+    check_adaptable(model := load_model(model))
     if not isinstance(curves := read_for(curves, model), LightCurves):
         raise StarsieveError(f"This needs light curves, not a {type(curves).__name__}.")
     return model, curves
