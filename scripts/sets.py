@@ -99,7 +99,13 @@ def training_rows(data, folder=None, on_making=None):
     real = kept("real", lambda: real_rows(read_sets(data)))
     learned = real.select(is_learned()).to_series()
     rounds = (kept(number, lambda n=number: maker().round(n)) for number in range(ROUNDS))
-    return pl.concat([real.filter(learned), *rounds], how="diagonal_relaxed")
+    rows = pl.concat([real.filter(learned), *rounds], how="diagonal_relaxed")
+    # These young stars show spots and nothing else, and would teach that K2's rotators are young.
+    left = pl.col("pooled_unexplained")
+    is_spotted = (left < 0.3) | ((left < 0.5) & (pl.col("best_period_amplitude") < 0.07))
+    spotted = real.filter(is_spotted, pl.col("best_period") < 20, set="k2-young-stars")["id"]
+    label = pl.when(pl.col("id").is_in(spotted.implode())).then(pl.lit("ROT")).otherwise("label")
+    return rows.with_columns(label=label)
 
 
 @cache

@@ -69,10 +69,13 @@ def test_the_stored_models_hold_every_kind_of_predictor():
     assert kinds(r'kind = "(\w+)"', (s.read_text("utf-8") for s in sources)) - stored == set()
 
 
-def test_an_interrupted_run_resumes(cli, tmp_path):
+@pytest.mark.parametrize(
+    "model", [V1 / "curves.sieve", V2 / "curves-adapted.sieve"], ids=["v1", "v2"]
+)
+def test_an_interrupted_run_resumes(model, cli, tmp_path):
     write_stars(tmp_path / "stars", 10_000)
-    shutil.copy(V1 / "progress.sqlite", tmp_path / ".out.csv.progress")
-    options = "--model", V1 / "curves.sieve", "--period", "always", "-o", "out.csv", "--resume"
+    shutil.copy(model.with_name("progress.sqlite"), tmp_path / ".out.csv.progress")
+    options = "--model", model, "--period", "always", "-o", "out.csv", "--resume"
     done = cli("classify", "stars", *options, cwd=tmp_path)
     assert re.search("Resuming: [1-7] stars are done", done.stderr)
     results = pl.read_csv(tmp_path / "out.csv")

@@ -12,7 +12,7 @@ from starsieve.arrays import Floats
 
 COLOUR, MAGNITUDE, LOG_PERIOD, J_K, W1_W2 = range(5)
 NEAR, BEYOND, LENSED = range(3)  # what else decides where on the sky a population is seen
-YOUNG, DISC, THICK, HALO = 0.25, 1.0, 2.5, 1e9  # kiloparsecs from the plane
+YOUNG, DISC, THICK, HALO, FAR = 0.25, 1.0, 2.5, 30.0, 1e12  # kiloparsecs from the plane
 
 
 class Population(NamedTuple):
@@ -146,11 +146,11 @@ POPULATIONS = (
     _P("a nova-like star", {"CV": 0.4}, (0.6, 0.45, 0), (5.6, 1.4, 2, 0), _ANY,
        (0.45, 0.25, 0.4), (0.15, 0.18), THICK, (12, 0.4)),
     _P("a quasar", {"QSO": 0.8}, (0.62, 0.24, 0), (-25, 1, 0, 0), _ANY,
-       (1.35, 0.4, 0), (1.08, 0.22), HALO, (16, 0.7), sky=BEYOND),
+       (1.35, 0.4, 0), (1.08, 0.22), FAR, (16, 0.7), sky=BEYOND),
     _P("an active galaxy", {"QSO": 0.2}, (1.1, 0.3, 0), (-22, 1, 0, 0), _ANY,
-       (1.55, 0.3, 0), (0.75, 0.3), HALO, (15, 0.7), sky=BEYOND),
+       (1.55, 0.3, 0), (0.75, 0.3), FAR, (15, 0.7), sky=BEYOND),
     _P("a galaxy", {"SN": 1}, (1.0, 0.5, 0), (-19, 1, 0, 0), _ANY,
-       (1.0, 0.35, 0), (0.15, 0.25), HALO, (13.5, 0.5), sky=BEYOND),
+       (1.0, 0.35, 0), (0.15, 0.25), FAR, (13.5, 0.5), sky=BEYOND),
     _P("a distant dwarf", {"ML": 0.5}, (0.85, 0.3, 0), (3.8, 1.3, 3, 0), _ANY,
        (0.45, 0.12, 0.55), (0, 0.15), THICK, (15, 0.5), 0.5, LENSED),
     _P("a distant giant", {"ML": 0.5}, (1.3, 0.4, 0), (0.5, 1.4, -1, 0), _ANY,

@@ -33,7 +33,8 @@ class EvidenceStage(Stage):
 
     No class counts as less than `mismatch` times the best, since the row may be another star's.
     Row k of `confusions` says what the stars that the curve puts in class k are when it is wrong,
-    times how often that is on a new survey. That doubt counts only where the evidence supports it.
+    times how often that is. That doubt counts where the evidence supports it, and less so for a
+    clear curve.
     """
 
     kind = "evidence_stage"
@@ -89,6 +90,7 @@ class EvidenceStage(Stage):
         n_known = len(self.confusions)
         doubt = np.zeros(curve.shape)
         doubt[:, :n_known] = curve[:, :n_known] @ self.confusions * found.allowed[:n_known]
+        doubt *= np.sqrt((1 - curve[rows, first, None]).clip(0) / (1 - CLEAR)).clip(max=1)
         better = (by_class - by_class[rows, first, None]).clip(0)
         found.probabilities[at] = both = normalise(curve * by_class + doubt * better)
         found.subtype_probabilities[at] = by_subtype

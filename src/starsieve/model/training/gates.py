@@ -12,8 +12,8 @@ from starsieve.model.stages import VariabilityStage
 from starsieve.predictors import Predictor
 from starsieve.predictors.combination import Combination
 
-SET_ASIDE = 0.993  # the share of real ordinary stars that are to get no class
-VARIES_FROM = 0.4, 0.9  # the bounds of the threshold that brings that about
+SET_ASIDE = 0.99  # the share of real ordinary stars that are to get no class
+VARIES_FROM = 0.5, 0.65  # the bounds of the threshold that brings that about
 LOST = 0.005  # the share of the variables that a gate may end early, to spare the later work
 STRAGGLERS = 0.1  # `period="always"` sends on stars that a gate has ended, so some are kept
 N_FOLDS = 2

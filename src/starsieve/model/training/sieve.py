@@ -1,6 +1,7 @@
 """From rows of real, degraded and planted stars to a whole sieve, such as the bundled model."""
 
 import math
+from collections import Counter
 from dataclasses import asdict
 
 import numpy as np
@@ -47,10 +48,11 @@ ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's w
 CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
 LEAST_PLANTED = 500
 LABELS = sorted({kind.label for kind in KINDS.values()})
-COMMON_FIRST = 0.75  # the power of the number of telescopes by which a class counts
+COMMON_FIRST = 0.3  # the power of the number of telescopes by which a class counts
 LEAST_STARS = 15  # of a class, for a telescope to hold it
 HELD_OUT = 8  # one star in so many sets the blend, the calibration and the thresholds
 RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
+NEW_SURVEY = 2.0  # how many times as often the curve misleads there as on held-out stars
 MISMATCHED = 0.01  # the least weight of a class against the best, should a row be another star's
 
 ANY = (0, np.inf)
@@ -138,7 +140,9 @@ def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
         first, _ = _class_stage(variables, PERIOD_FREE, [small], classes, pairs, last)
         timing = _class_and_period_stage(variables, classes, seed)
     binaries = [name for name, kind in KINDS.items() if kind.label == "ECL"]
-    evidence = EvidenceStage(Populations.of(POPULATIONS, binaries), MISMATCHED, confusions)
+    evidence = EvidenceStage(
+        Populations.of(POPULATIONS, binaries), MISMATCHED, NEW_SURVEY * confusions
+    )
     sieve: list[Stage] = [glance, period_free, screened, first, searched, last, evidence, timing]
 
     real = dict(rows.filter(origin="real")["label"].value_counts().rows())
@@ -269,32 +273,30 @@ def _blend(
     column: str,
     names: list[str],
 ) -> tuple[Predictor, TrainingData]:
-    """The classifiers' geometric mean, with its shares and calibration from the held-out rows.
+    """The classifiers' geometric mean, with its shares and sharpness from the held-out rows.
 
-    There a class counts for more, the more telescopes hold it. So a class that few surveys
-    know takes fewer stars from its neighbours.
+    Those come from known surveys, so they are not let to sharpen it, or to favour the networks:
+    trees carry over to a new survey better. A class that more telescopes hold counts for more.
     """
     codes, tests = codes_of(rows, column, names), rows["tests"].to_numpy()
     data = training_data(rows, features, codes, len(names), weights(rows, column))
     members = [classifier.learn(data.take_rows(~tests)) for classifier in classifiers]
     opinions = np.stack([member.predict_proba(data.X[tests]) for member in members])
-    is_many = (pl.col("origin") == "real").sum().over(column, "telescope") >= LEAST_STARS
-    rows = rows.with_columns(is_many=is_many)
-    holders = pl.col("telescope").filter("is_many").n_unique().over(column).clip(1)
-    commonness = rows.select(holders)[:, 0].to_numpy() ** COMMON_FIRST if column == "label" else 1
-    counted = data.weights * commonness
-    y, counted = codes[tests], counted[tests] / counted[tests].sum()
+    y, counted = codes[tests], data.weights[tests] / data.weights[tests].sum()
 
-    def fitted(shares: Floats) -> tuple[float, Predictor]:
+    def fitted(shares: Floats) -> tuple[float, float]:
         blended = combine(opinions, "generalised", shares, 0.0)
         calibration = calibrate(blended, y, counted)
         loss = -counted @ np.log(calibration.apply(blended)[np.arange(len(y)), y] + 1e-3)
-        inner = Combination(members, "generalised", shares, 0.0) if members[1:] else members[0]
-        return float(loss), Calibrated(inner, *calibration)
+        return float(loss), min(calibration.power, 1.0)
 
-    # Trees carry over to a new survey better than networks, which held-out stars cannot show.
-    grid = [[share, 1 - share] for share in (0.6, 0.7, 0.8)] if members[1:] else [[1.0]]
-    return min((fitted(np.array(shares)) for shares in grid), key=lambda fit: fit[0])[1], data
+    grid = np.array([[0.7, 0.3], [0.8, 0.2], [0.9, 0.1]] if members[1:] else [[1.0]])
+    shares = min(grid, key=fitted)
+    inner = Combination(members, "generalised", shares, 0.0) if members[1:] else members[0]
+    held = rows.filter(origin="real").group_by("telescope", "label").len()
+    holders = Counter(held.filter(pl.col("len") >= LEAST_STARS)["label"])
+    offsets = COMMON_FIRST * np.log([max(holders[name], 1) for name in names])
+    return Calibrated(inner, fitted(shares)[1], offsets * (column == "label")), data
 
 
 def _sure_from(early: Floats, late: Floats, classes: list[str]) -> Floats:
