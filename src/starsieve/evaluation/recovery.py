@@ -20,6 +20,7 @@ Classifier = Callable[[LightCurves], pl.DataFrame]
 
 COMMON_KINDS = ("RRAB", "RRC", "DSCT", "DCEP", "EA", "EB", "EW", "ROT", "SR", "M")
 SAME_PERIOD = 0.01
+LEAST_STRENGTH = 2  # of a period in the corrected curve; noise seldom reaches it
 SECURE_PERIOD, SECURE_DRIFT = 1e-4, 4  # a false alarm; deviations of the nights' correlation
 BETWEEN_NIGHTS = 0.3  # days
 POINTS_AT_ONCE = 200_000
@@ -167,7 +168,10 @@ def count_false(
     night, own = _nights(sample), _own_changes(sample, fields)
     is_periodic = (found["false_alarm"] < SECURE_PERIOD).fill_null(False)
     is_periodic &= ~found["cautions"].str.contains(SHARED_PERIOD, literal=True).fill_null(False)
-    is_coherent = is_periodic.to_numpy() | (_drift(sample, night, own) > SECURE_DRIFT)
+    # Where the pipeline left the field's faults in, they can make a period that seems secure.
+    _, strength = fields.weigh_periods(fields.correct(sample), found["period"].to_numpy())
+    is_own = is_periodic.to_numpy() & ~(strength < LEAST_STRENGTH)
+    is_coherent = is_own | (_drift(sample, night, own) > SECURE_DRIFT)
     doubtful = np.flatnonzero(~(found["class"].is_not_null().to_numpy() & is_coherent))
     counts, every = Counter[str](), sample.all_bands
     for _ in range(n_rounds):
