@@ -39,7 +39,7 @@ def test_narrow_eclipses_are_not_taken_for_stray_points(shared, case, period):
 
 def test_a_field_with_bad_nights(shared, cli, tmp_path):
     field = shared / "data/formats/curves/ztf/dr5-field.parquet"
-    assert "--field" in cli("classify", field).stderr
+    assert "as one field" in cli("classify", field).stderr
     done = cli("classify", field, "--field", "-o", tmp_path / "classes.csv")
     assert "59189.1" in done.stderr
     found = pl.read_csv(tmp_path / "classes.csv", infer_schema=False)

@@ -63,7 +63,7 @@ def test_what_cannot_be_planted_is_refused():
 
 
 def test_a_surveys_own_faults_are_learned_from_its_constant_stars():
-    model = starsieve.adapt(quiet_stars(12, 0, wobble=0.012), ["CONST"] * 12)
+    model = starsieve.adapt(quiet_stars(20, 0, wobble=0.012), ["CONST"] * 20)
     fresh, (variables, labels) = (
         quiet_stars(60, 1, wobble=0.012),
         simulated_stars(4, 1, ("ECL", "RRLYR")),
@@ -96,7 +96,7 @@ def test_shares_settle_a_doubt_and_do_not_overturn_a_clear_curve():
     weighed = stage.weighed(
         np.array([[0.6, 0.4], [0.99, 0.01], [0.01, 0.99]]), np.array([0.002, 1])
     )
-    np.testing.assert_allclose(weighed[:, 0], [0.003, 0.99, 2e-5], rtol=0.03)
+    np.testing.assert_allclose(weighed[:, 0], [0.003, 0.908, 2e-5], rtol=0.03)
 
 
 def test_automatic_shares_favour_what_the_input_holds():

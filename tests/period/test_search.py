@@ -91,7 +91,7 @@ def test_one_night():
         (wave(3100), NIGHTLY, "no full cycle"),
         (0, NIGHTLY / 1e6, "span shorter"),
         (0, NIGHTLY * 86400, "times not in days"),
-        (0, NIGHTLY * 1440, "are the times in days"),
+        (0, NIGHTLY * 1440, "times not in days"),
         (0, np.arange(300) // 100, "too few distinct times"),
     ],
 )

@@ -59,7 +59,9 @@ class _FieldStage(Stage):
         yes = found.variability * odds
         found.variability = yes / (yes + 1 - found.variability)
         if sifting.sets_aside:
-            sifting.constant |= varies & (odds < 1) & (found.variability < 0.5)
+            sifting.constant |= (ends := varies & (odds < 1) & (found.variability < 0.5))
+            if sifting.period != "always":
+                found.period[ends] = found.period_error[ends] = found.amplitude[ends] = np.nan
 
     def check(self, n_features: int, n_classes: int) -> None:
         """It is never read from a file."""

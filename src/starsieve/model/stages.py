@@ -16,7 +16,8 @@ from starsieve.predictors.rows import is_number
 
 UNFAMILIAR = 0.5  # novelty above which a stage is not believed, however sure it is
 LOPSIDED = 2.5  # standard deviations by which faint outliers outnumber bright ones
-IN_CONTENTION = 0.02, 0.5  # a probability over the best one, from not at all to fully
+FREE_GAIN = 10
+IN_CONTENTION = 0.05, 0.5  # a probability over the best one, from not at all to fully
 _STRAYS = (
     ("faint_outliers", "bright_outliers", "pooled_points"),
     ("glance_faint", "glance_bright", "glance_points"),
@@ -170,7 +171,7 @@ class GuardedClassStage(ClassStage):
     """Shares may settle a doubt, but a common class does not take a curve that it hardly suits.
 
     A predictor's smallest probabilities are not to be believed, and a share of 500 to 1 would
-    raise them to the top. So a class gains by its share only as far as it is in contention.
+    raise them to the top. So a class gains over tenfold only as far as it is in contention.
     """
 
     kind = "guarded_class_stage"
@@ -180,7 +181,8 @@ class GuardedClassStage(ClassStage):
         gains = weights / weights[probabilities.argmax(axis=1), None]
         behind = np.log(probabilities / probabilities.max(axis=1, keepdims=True) + 1e-300)
         contention = np.interp(behind, np.log(IN_CONTENTION), (0, 1))
-        return normalise(probabilities * gains ** np.where(gains > 1, contention, 1))
+        beyond = np.maximum(gains / FREE_GAIN, 1)
+        return normalise(probabilities * gains * beyond ** (contention - 1))
 
 
 def _least(predictor: Predictor | None) -> float:

@@ -41,6 +41,7 @@ log = logging.getLogger(__name__)
 N_SIGNALS = 6400
 LEAST_HOSTS, MOST_HOSTS = 10, 1500
 OWN_SHARE = 0.35  # of the new networks in the blend; alone they would forget what real stars taught
+FIELD_SHARE = 0.65  # the same where they have met the survey's own ordinary stars
 SURE_VARIABLE = 0.995  # in a field, a star that is less sure to vary is taken for an ordinary one
 RARE, LEAST_WEIGHT = 0.04, 0.1  # a class with a smaller share of the input counts for less
 
@@ -68,7 +69,15 @@ def injected_model(
     hosts, n_quiet = _hosts(sifting, are_constant, random)
 
     def host(kind: str, random: Generator) -> Host:
-        return hosts[random.integers(len(hosts))]
+        drawn = hosts[random.integers(len(hosts))]
+        if drawn.noise.is_stared_at:
+            return drawn
+        # Or the networks would know a few hosts by heart.
+        return drawn._replace(
+            noise=thin(
+                drawn.noise, random, max(random.uniform(0.6, 1.2) * len(drawn.noise.time), 20)
+            )
+        )
 
     # A few hosts cover few magnitudes, so some noise is scaled.
     planter = Planter(host, templates or Templates.shipped(), random, own_level=0.8)
@@ -93,7 +102,10 @@ def injected_model(
     def adapted(stage: Stage) -> Stage:
         if isinstance(stage, VariabilityStage):
             data = variability_data(rows, stage.features)[0]
-            return replace(stage, predictor=_blend(stage.predictor, _network(seed, 1).learn(data)))
+            share = FIELD_SHARE if n_quiet else OWN_SHARE
+            return replace(
+                stage, predictor=_blend(stage.predictor, _network(seed, 1).learn(data), share)
+            )
         if isinstance(stage, ClassStage) and not are_constant:
             return _class_stage(stage, model, variables, offsets, seed)
         return stage
@@ -212,5 +224,5 @@ def _network(seed: int, count: int) -> Network:
     return Network(count, width=128, epochs=25, noise=0.3, random_state=seed)
 
 
-def _blend(old: Predictor, new: Predictor) -> Predictor:
-    return Combination([old, new], "generalised", np.array([1 - OWN_SHARE, OWN_SHARE]), 0.0)
+def _blend(old: Predictor, new: Predictor, share: float = OWN_SHARE) -> Predictor:
+    return Combination([old, new], "generalised", np.array([1 - share, share]), 0.0)
