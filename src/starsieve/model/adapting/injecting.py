@@ -14,7 +14,6 @@ from starsieve.classifiers import Network
 from starsieve.curves import OK, LightCurves
 from starsieve.errors import StarsieveError
 from starsieve.model.model import Model
-from starsieve.model.shares import estimate_shares
 from starsieve.model.sieve import Sifting, Stage
 from starsieve.model.stages import ClassStage, VariabilityStage
 from starsieve.model.training.rows import PLANTED, measure, rows_of
@@ -27,7 +26,6 @@ from starsieve.model.training.sieve import (
 )
 from starsieve.period import fit_fold
 from starsieve.predictors import Predictor
-from starsieve.predictors.calibrated import Calibrated
 from starsieve.predictors.classes import OnClasses
 from starsieve.predictors.combination import Combination
 from starsieve.simulation.degrade import MOST_POINTS, Observations, as_curves, thin
@@ -38,12 +36,11 @@ from starsieve.simulation.templates import Templates
 
 log = logging.getLogger(__name__)
 
-N_SIGNALS = 6400
+N_SIGNALS, MOST_PLANTED_POINTS = 6400, 4_000_000
 LEAST_HOSTS, MOST_HOSTS = 10, 1500
-OWN_SHARE = 0.35  # of the new networks in the blend; alone they would forget what real stars taught
+OWN_SHARE = 0.2  # of the new networks in the blend; alone they would forget what real stars taught
 FIELD_SHARE = 0.65  # the same where they have met the survey's own ordinary stars
 SURE_VARIABLE = 0.995  # in a field, a star that is less sure to vary is taken for an ordinary one
-RARE, LEAST_WEIGHT = 0.04, 0.1  # a class with a smaller share of the input counts for less
 
 
 def injected_model(
@@ -81,6 +78,8 @@ def injected_model(
 
     # A few hosts cover few magnitudes, so some noise is scaled.
     planter = Planter(host, templates or Templates.shipped(), random, own_level=0.8)
+    usual = np.median([len(each.noise.time) for each in hosts])
+    n_signals = min(n_signals, max(int(MOST_PLANTED_POINTS / usual), N_SIGNALS // 4))
     scale = n_signals / sum(PLANTED[kind] for kind in kinds)
     made = planter.stars({kind: max(round(scale * PLANTED[kind]), 1) for kind in kinds})
     made += [Made(each.noise, CONSTANT, "", np.nan, "", "", each.id) for each in hosts]
@@ -97,17 +96,15 @@ def injected_model(
         raise StarsieveError(
             "These curves are too short or noisy to show a planted signal. Adapt with `labels=`."
         )
-    offsets = _offsets(sifting)
 
     def adapted(stage: Stage) -> Stage:
-        if isinstance(stage, VariabilityStage):
+        if isinstance(stage, VariabilityStage) and n_quiet:  # residuals hold no survey's faults
             data = variability_data(rows, stage.features)[0]
-            share = FIELD_SHARE if n_quiet else OWN_SHARE
             return replace(
-                stage, predictor=_blend(stage.predictor, _network(seed, 1).learn(data), share)
+                stage, predictor=_blend(stage.predictor, _network(seed, 1).learn(data), FIELD_SHARE)
             )
         if isinstance(stage, ClassStage) and not are_constant:
-            return _class_stage(stage, model, variables, offsets, seed)
+            return _class_stage(stage, model, variables, seed)
         return stage
 
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
@@ -187,16 +184,7 @@ def _size(residuals: Floats) -> float:
     return max(1.48 * float(np.median(np.abs(residuals))), 1e-6)
 
 
-def _offsets(sifting: Sifting) -> Floats:
-    """A class that the survey hardly holds should take fewer stars from those that it does hold."""
-    probabilities = sifting.predictions.probabilities
-    shares = estimate_shares(probabilities[sifting.predictions.status == OK])
-    return np.log((shares / RARE).clip(LEAST_WEIGHT, 1))
-
-
-def _class_stage(
-    stage: ClassStage, model: Model, rows: pl.DataFrame, offsets: Floats, seed: int
-) -> ClassStage:
+def _class_stage(stage: ClassStage, model: Model, rows: pl.DataFrame, seed: int) -> ClassStage:
     def blended(old: Predictor, rows: pl.DataFrame, column: str, names: list[str]) -> Predictor:
         is_shown: Mask = np.isin(names, rows[column].to_numpy())
         if is_shown.sum() < 2:
@@ -214,7 +202,7 @@ def _class_stage(
         # A class that could not be planted keeps a tenth of what the old predictor gives it.
         return _blend(old, Combination([new, old], "mean", np.array([0.9, 0.1])))
 
-    predictor = Calibrated(blended(stage.predictor, rows, "label", model.classes), 1.0, offsets)
+    predictor = blended(stage.predictor, rows, "label", model.classes)
     names = [name for _, name in model.subtypes]
     subtypes = stage.subtypes and blended(stage.subtypes, rows, "subtype", names)
     return replace(stage, predictor=predictor, subtypes=subtypes)
