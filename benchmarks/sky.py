@@ -33,7 +33,7 @@ SET_ASIDE = pl.col("status") == "not variable"
 def answers(model, stars, **options):
     """A variable that is set aside is wrong, and a subtype is right only if its class is."""
     found = model.classify(stars.curves, **{"curve_only": True, "field": False} | options)
-    is_gaia = (stars.facts["set"] == "gaia").to_numpy()  # its labels are broader than ours
+    is_gaia = stars.facts["set"] == "gaia"  # its labels are broader than ours
     found = found.with_columns(
         pl.when(is_gaia).then(pl.col("class").replace(AS_GAIA)).otherwise("class")
     )

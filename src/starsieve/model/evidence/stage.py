@@ -190,12 +190,12 @@ def _facts(star: Stars, parallax: float, error: float) -> list[str]:
     magnitude, to_g, bp_rp, j_k, w1_w2, given = (float(column[0]) for column in star[:6])
     g_mag, facts = magnitude + to_g * (bp_rp if bp_rp == bp_rp else 1), []
     if parallax > 3 * error and g_mag == g_mag:
-        facts.append(f"M = {g_mag + 5 * np.log10(parallax) - 10:.1f}")
+        facts.append(f"M = {g_mag + 5 * np.log10(parallax) - 10:z.1f}")
     else:
         facts += [f"magnitude {magnitude:.1f}"] * (magnitude == magnitude)
         facts += [f"a parallax of {given:.2f} ± {error:.2f} mas"] * (given == given)
     colours = {"BP-RP": bp_rp, "J-K": j_k, "W1-W2": w1_w2}
-    return facts + [f"{name} = {value:.1f}" for name, value in colours.items() if value == value]
+    return facts + [f"{name} = {value:z.1f}" for name, value in colours.items() if value == value]
 
 
 def _reason(facts: list[str], population: str, suits: bool, before: str, after: str) -> str:
