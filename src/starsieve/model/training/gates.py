@@ -14,17 +14,20 @@ from starsieve.predictors.combination import Combination
 
 SET_ASIDE = 0.99  # the share of real ordinary stars that are to get no class
 VARIES_FROM = 0.5, 0.65  # the bounds of the threshold that brings that about
-LOST = 0.005  # the share of the variables that a gate may end early, to spare the later work
 STRAGGLERS = 0.1  # `period="always"` sends on stars that a gate has ended, so some are kept
 N_FOLDS = 2
 
 
 class Gate(NamedTuple):
-    """A stage to be learned. Its classifiers are averaged; `search` is as in `VariabilityStage`."""
+    """A stage to be learned. Its classifiers are averaged; `search` is as in `VariabilityStage`.
+
+    To spare the later stages' work, it `loses` that share of the variables.
+    """
 
     features: list[str]
     classifiers: Sequence[Classifier]
     search: str = "none"
+    loses: float = 0.005
 
     def learn(self, data: TrainingData) -> Predictor:
         members = [classifier.learn(data) for classifier in self.classifiers]
@@ -49,7 +52,7 @@ def learn_gates(
         ends_below = varies_from
         if gate is not gates[-1]:
             at_risk = varies & waiting
-            lost = _quantile(variability[at_risk], data.weights[at_risk], LOST)
+            lost = _quantile(variability[at_risk], data.weights[at_risk], gate.loses)
             ends_below = min(lost, varies_from / 2)
         thresholds = round(ends_below, 4), round(varies_from, 4)
         stages.append(VariabilityStage(gate.features, gate.learn(own), *thresholds, gate.search))

@@ -226,7 +226,7 @@ def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]
         random_state=seed,
     )
     gates = [
-        Gate(list(NAMES["glance"]), [tiny]),
+        Gate(list(NAMES["glance"]), [tiny], loses=0.0007),  # the next stage costs little more
         Gate(PERIOD_FREE, [small]),
         Gate([*PERIOD_FREE, *NAMES["screen"]], [small, trees], "screen"),
         Gate(SEARCHED, [trees], "full"),
