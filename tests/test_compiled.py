@@ -29,6 +29,32 @@ def test_an_edit_to_a_callee_in_another_file_reaches_its_cached_caller(tmp_path)
         ]
 
 
+SHARED_SUBROUTINE = """
+import numpy as np
+from starsieve.compiled import kernel, subroutine, vector_kernel
+
+@subroutine
+def third(x):
+    return x / 3
+
+@vector_kernel
+def loose(x):
+    return third(x)
+
+@kernel
+def exact(x):
+    return third(x)
+
+loose(1.0)
+assert all(exact(x) == x / 3 for x in np.random.default_rng(0).random(100))
+"""
+
+
+def test_a_subroutine_rounds_alike_whichever_caller_is_compiled_first(tmp_path):
+    (tmp_path / "kernels.py").write_text(SHARED_SUBROUTINE)
+    subprocess.run([sys.executable, tmp_path / "kernels.py"], check=True)
+
+
 def test_a_helper_compiles_the_very_signatures_that_classify_needs():
     kernels = (
         fourier.describe_block,

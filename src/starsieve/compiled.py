@@ -38,30 +38,52 @@ _PARTS = {
 }
 
 
-class _PartLibrary(codegen.JITCodeLibrary):
-    """Holds a subroutine as plain LLVM code for its callers.
+class _KernelLibrary(codegen.JITCodeLibrary):
+    """Keeps a kernel's copies of its subroutines to itself.
 
-    Numba would optimise and assemble each function with all that it calls, and again in each of
-    its callers, so that a routine five calls deep would be compiled five times.
+    Copies of one subroutine may round differently, and all kernels would use the first one loaded.
     """
 
     def _optimize_final_module(self) -> None:
-        pass
+        super()._optimize_final_module()
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr" and function.name.startswith("_ZN"):
+                function.linkage = "internal"
+
+
+class _VectorLibrary(codegen.JITCodeLibrary):
+    """Holds a subroutine as LLVM code for its callers, and makes no machine code of it."""
 
     def _finalize_specific(self) -> None:
         self._finalized = True
         self._get_module_for_linking()  # keeps a copy
         for function in self._final_module.functions:
             if not function.is_declaration:
-                function.linkage = "available_externally"  # so that no machine code is made
+                function.linkage = "available_externally"
         super()._finalize_specific()
 
 
-class _PartCompiler(compiler.Compiler):
-    def __init__(self, typing: Any, target: Any, _: Any, *more: Any) -> None:
-        library = _PartLibrary(target.codegen(), "subroutine")
-        library.enable_object_caching()
-        super().__init__(typing, target, library, *more)
+class _PartLibrary(_VectorLibrary):
+    """Leaves a subroutine's optimisation to its callers too.
+
+    Numba would optimise each function with all that it calls, and again in each of its callers,
+    so that a routine five calls deep would be compiled five times.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+
+def _into(kind: type[codegen.JITCodeLibrary]) -> dict[str, Any]:
+    """Numba's options for compiling into a library of this kind."""
+
+    class Compiler(compiler.Compiler):
+        def __init__(self, typing: Any, target: Any, _: Any, *more: Any) -> None:
+            library = kind(target.codegen(), "starsieve")
+            library.enable_object_caching()
+            super().__init__(typing, target, library, *more)
+
+    return {"pipeline_class": Compiler, "no_cpython_wrapper": kind is not _KernelLibrary}
 
 
 class _Cache(caching.FunctionCache):
@@ -72,8 +94,17 @@ class _Cache(caching.FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # Numba numbers the files, so two processes could give two signatures the same one.
+        name = f"{self._impl.filename_base}.{zlib.crc32(str(signature).encode()):08x}"
+        self._cache_file._data_name_pattern = name + ".{number:d}.nbc"
+        super().save_overload(signature, compiled)
 
-_PART: dict[str, Any] = {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+
+# An option that is left out would be inherited from whichever caller is compiled first.
+_USUAL: dict[str, Any] = {"fastmath": False, "forceinline": False, "error_model": "numpy"}
+_USUAL |= {"nogil": True, "no_cfunc_wrapper": True, **_into(_KernelLibrary)}
+_PART, _VECTOR_PART = _into(_PartLibrary), _into(_VectorLibrary)
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
@@ -94,7 +125,7 @@ def subroutine(function: Function) -> Function:
 
 def vector_subroutine(function: Function) -> Function:
     """A subroutine whose sums may be reordered: once, so that all its callers round alike."""
-    return _compile(function, fastmath=_REORDER, no_cpython_wrapper=True)
+    return _compile(function, fastmath=_REORDER, **_VECTOR_PART)
 
 
 def inlined(function: Function) -> Function:
@@ -120,8 +151,7 @@ def hot_step(function: Function) -> Function:
 def _compile(function: Function, **options: Any) -> Function:
     if digest := _digest_of_callees(function.__module__):
         function.__qualname__ += f"_{digest:08x}"
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(**options)(function)
+    dispatcher = numba.njit(**_USUAL | options)(function)
     try:
         dispatcher._cache = _Cache(function)
     except RuntimeError:  # Numba found no folder that it may write to
