@@ -13,8 +13,9 @@ def unit_circle(turns: float) -> tuple[float, float]:
     """Cosine and sine to 1e-11 by series for a quarter of the angle; unlike libm's, it is SIMD."""
     x = (turns - np.rint(turns)) * (math.pi / 2)
     q = x * x
-    c = 1 - q / 2 * (1 - q / 12 * (1 - q / 30 * (1 - q / 56 * (1 - q / 90 * (1 - q / 132)))))
-    s = x * (1 - q / 6 * (1 - q / 20 * (1 - q / 42 * (1 - q / 72 * (1 - q / 110 * (1 - q / 156))))))
+    c = 1 / 720 - q * (1 / 40320 - q * (1 / 3628800 - q * (1 / 479001600)))
+    s = 1 / 5040 - q * (1 / 362880 - q * (1 / 39916800 - q * (1 / 6227020800)))
+    c, s = 1 - q * (1 / 2 - q * (1 / 24 - q * c)), x * (1 - q * (1 / 6 - q * (1 / 120 - q * s)))
     c, s = c * c - s * s, 2 * c * s
     return c * c - s * s, 2 * c * s
 

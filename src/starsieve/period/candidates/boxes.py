@@ -14,7 +14,7 @@ from starsieve.compiled import kernel, subroutine
 from starsieve.numerics import best_distinct, is_new, keep_highest
 from starsieve.period.candidates.peaks import N_SMOOTH
 from starsieve.period.candidates.spectrum import OVERSAMPLING, collect_peaks, power_spectrum
-from starsieve.period.fits.eclipses import both_eclipses, locate, narrowest, polish
+from starsieve.period.fits.eclipses import NARROWEST, both_eclipses, locate, polish
 from starsieve.period.fits.harmonics import fitness
 from starsieve.period.series.dips import dips_of
 from starsieve.period.series.pooling import Block, Series, weighted
@@ -25,6 +25,7 @@ MOST_FREQUENCIES = 1 << 20
 LEAST_PEAKS, MOST_PEAKS = 120, 600
 PEAK_BUDGET = 45000  # peaks times points: few dips make many peaks of one height
 MOST_HARMONICS = 24
+WIDE_FROM = (0.7 / MOST_HARMONICS / NARROWEST) ** 1.5  # cycles a day; no eclipse then has so many
 LEAST_TRIALS, MOST_TRIALS = 16, 400
 TRIAL_BUDGET = 30000  # trials times points
 WORTH_POLISHING = 0.6  # of what the best box so far explains
@@ -75,18 +76,21 @@ def _harmonic_sums(dips: Series, lowest: float, highest: float) -> Floats:
 
     wanted = min(max(TRIAL_BUDGET // len(dips.time), LEAST_TRIALS), MOST_TRIALS)
     scores, trials = np.zeros(2 * wanted), np.zeros(2 * wanted)
+    inverses = np.empty(MOST_HARMONICS + 1)
+    for k in range(len(inverses)):
+        inverses[k] = 1 / k
     for peak in peaks:
         for harmonic in range(1, MOST_HARMONICS + 1):
             place = peak / harmonic
             if not lowest <= place * step <= highest:
                 continue
             most = min(MOST_HARMONICS, 3 * harmonic + 3, int((count - 1) / place))
-            most = min(most, int(0.7 / narrowest(place * step)))
-            total = best = 0.0
+            most -= most == MOST_HARMONICS and place * step > WIDE_FROM
+            total, best = 0.0, 0.0
             for k in range(1, most + 1):
-                total += power[int(k * place + 0.5)] - level
-                if k >= harmonic and total * abs(total) > best * k:
-                    best = total * total / k
+                total += power[np.uint64(np.int64(k * place + 0.5))] - level
+                height = total * abs(total) * inverses[np.uint64(k)] if k >= harmonic else 0.0
+                best = height if height > best else best
             if best > scores[0]:
                 keep_highest(scores, trials, best, place * step)
     return best_distinct(trials, scores, SAME_BOX / dips.span, wanted)

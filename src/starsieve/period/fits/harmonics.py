@@ -15,6 +15,7 @@ from starsieve.numerics import clip, dot, fill_phasors, moments
 from starsieve.period.series.pooling import Series, with_values
 
 JITTER = 1e-12  # keeps the normal equations solvable where all points share a phase
+AT_ONCE = 6  # harmonics in one pass over the points
 
 # Before the data are seen, the variance of harmonic k goes as k**-fall_off.
 SMOOTH_FALL_OFF = 4.5  # a pulsator
@@ -168,7 +169,7 @@ def _workspace(series: Series, orders: int) -> tuple[Floats, Floats, Floats, Flo
     return work, np.empty((size + 1, 4)), means, np.empty((size + 1, size))
 
 
-@vector_subroutine
+@step
 def _sum_phasors(
     y: Floats, weight: Floats, bounds: Integers, work: Floats, sums: Floats, means: Floats
 ) -> None:
@@ -176,27 +177,46 @@ def _sum_phasors(
 
     `means` gets the first two for each group, over the root of its weight.
     """
-    size = len(sums) - 1
+    size, real, imaginary = len(sums) - 1, work[2], work[3]
     for i in range(len(y)):
-        work[2, i], work[3, i] = weight[i], 0.0
-    sums[0, 0], sums[0, 1] = 1.0, 0.0
-    for k in range(1, size + 1):
-        window_c = window_s = signal_c = signal_s = 0.0
+        real[i], imaginary[i] = weight[i], 0.0
+    for k in range(size + 1):
+        sums[k, 0], sums[k, 1] = k == 0, 0.0
+    for done in range(0, size, AT_ONCE):
         for group in range(len(means)):
-            group_c = group_s = 0.0
-            for i in range(np.uint64(bounds[group]), np.uint64(bounds[group + 1])):
-                real = work[2, i] * work[0, i] - work[3, i] * work[1, i]
-                imaginary = work[2, i] * work[1, i] + work[3, i] * work[0, i]
-                work[2, i], work[3, i] = real, imaginary
-                group_c += real
-                group_s += imaginary
-                signal_c += real * y[i]
-                signal_s += imaginary * y[i]
-            window_c, window_s = window_c + group_c, window_s + group_s
-            if 2 * k <= size:
-                means[group, 2 * k - 2] = group_c * means[group, size]
-                means[group, 2 * k - 1] = group_s * means[group, size]
-        sums[k, 0], sums[k, 1], sums[k, 2], sums[k, 3] = window_c, window_s, signal_c, signal_s
+            parts = _next_harmonics(work, bounds[group], bounds[group + 1])
+            for j in range(2 * min(AT_ONCE, size - done)):
+                sums[done + 1 + j // 2, j % 2] += parts[j]
+                if 2 * done + j < size:
+                    means[group, 2 * done + j] = parts[j] * means[group, size]
+    for i in range(len(y)):
+        real[i], imaginary[i] = weight[i] * y[i], 0.0
+    for done in range(0, size // 2, AT_ONCE):
+        parts = _next_harmonics(work, bounds[0], bounds[-1])
+        for j in range(2 * min(AT_ONCE, size - done)):
+            sums[done + 1 + j // 2, 2 + j % 2] = parts[j]
+
+
+@vector_subroutine
+def _next_harmonics(work: Floats, first: int, last: int) -> tuple[float, ...]:
+    """Turn the phasors in the last two rows AT_ONCE times by the first two; sum them each time.
+
+    Chebyshev's recurrence takes half the products, and the turns between stay in registers.
+    """
+    c1 = s1 = c2 = s2 = c3 = s3 = c4 = s4 = c5 = s5 = c6 = s6 = 0.0
+    for i in range(np.uint64(first), np.uint64(last)):
+        c, s, twice = work[2, i], work[3, i], 2 * work[0, i]
+        odd_c, odd_s = c * work[0, i] - s * work[1, i], c * work[1, i] + s * work[0, i]
+        c, s = twice * odd_c - c, twice * odd_s - s
+        c1, s1, c2, s2 = c1 + odd_c, s1 + odd_s, c2 + c, s2 + s
+        odd_c, odd_s = twice * c - odd_c, twice * s - odd_s
+        c, s = twice * odd_c - c, twice * odd_s - s
+        c3, s3, c4, s4 = c3 + odd_c, s3 + odd_s, c4 + c, s4 + s
+        odd_c, odd_s = twice * c - odd_c, twice * s - odd_s
+        c, s = twice * odd_c - c, twice * odd_s - s
+        c5, s5, c6, s6 = c5 + odd_c, s5 + odd_s, c6 + c, s6 + s
+        work[2, i], work[3, i] = c, s
+    return c1, s1, c2, s2, c3, s3, c4, s4, c5, s5, c6, s6
 
 
 @step
