@@ -13,11 +13,12 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import caching, codegen, compiler, event
 from numba.core.runtime import rtsys
 from numba.extending import is_jitted
@@ -87,18 +88,50 @@ def _into(kind: type[codegen.JITCodeLibrary]) -> dict[str, Any]:
 
 
 class _Cache(caching.FunctionCache):
-    """Loads machine code without first importing the whole compiler, and SciPy with it."""
+    """Numba's cache, with less to do at each start."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._imported = function, _last_edit(function)
+
+    @cached_property
+    def _is_usable(self) -> bool:
+        """Opens it. Most kernels are never asked for, and are spared that."""
+        try:
+            super().__init__(self._function)
+        except RuntimeError:  # Numba found no folder that it may write to
+            _Compilation.is_kept = False
+            return False
+        return _last_edit(self._function) == self._imported
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Loads machine code without first importing the whole compiler, and SciPy with it."""
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        if self._is_usable:
+            with self._guard_against_spurious_io_errors():
+                stored = self._cache_file.load(self._index_key(signature, context.codegen()))
+                return stored and self._rebuilt(context, *stored)
+        return None
+
+    def _rebuilt(self, context: Any, library: Any, described: Any, *rest: Any) -> Any:
+        """Parsing the LLVM code would be half of the work, and only a new caller needs it."""
+        name, kind, (machine_code, for_callers) = library
+        library = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+        context.codegen()._engine._defined_symbols.add(described.llvm_cpython_wrapper_name)
+        compiled = self._impl.rebuild(context, (library, described, *rest))
+        compiled.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(for_callers))
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        # Numba numbers the files, so two processes could give two signatures the same one.
-        name = f"{self._impl.filename_base}.{zlib.crc32(str(signature).encode()):08x}"
-        self._cache_file._data_name_pattern = name + ".{number:d}.nbc"
-        super().save_overload(signature, compiled)
+        if self._is_usable:
+            # Numba numbers the files, so two processes could give two signatures the same one.
+            name = f"{self._impl.filename_base}.{zlib.crc32(str(signature).encode()):08x}"
+            self._cache_file._data_name_pattern = name + ".{number:d}.nbc"
+            super().save_overload(signature, compiled)
+
+
+def _last_edit(function: Callable[..., Any]) -> float:
+    source = Path(inspect.getfile(function))
+    return source.stat().st_mtime if source.exists() else 0.0
 
 
 # An option that is left out would be inherited from whichever caller is compiled first.
@@ -152,10 +185,7 @@ def _compile(function: Function, **options: Any) -> Function:
     if digest := _digest_of_callees(function.__module__):
         function.__qualname__ += f"_{digest:08x}"
     dispatcher = numba.njit(**_USUAL | options)(function)
-    try:
-        dispatcher._cache = _Cache(function)
-    except RuntimeError:  # Numba found no folder that it may write to
-        _Compilation.is_kept = False
+    dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 

@@ -1,6 +1,7 @@
 """Gradient-boosted trees: trained by LightGBM, and predicted without it."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -130,12 +131,9 @@ class Boost(Classifier):
 def export(booster: Any, n_levels: Integers, n_classes: int) -> Forest:
     """LightGBM's trees take turns over the classes. With two, all speak for the second."""
     dumped = booster.dump_model()["tree_info"]
-    scores = np.eye(n_classes)[1:] if n_classes == 2 else np.eye(n_classes)
-    trees = [
-        _export_tree(tree["tree_structure"], scores[number % len(scores)], n_levels)
-        for number, tree in enumerate(dumped)
-    ]
-    return join_forests(trees, n_levels)
+    direction = np.array([0.0, 1.0] if n_classes == 2 else [1.0])
+    trees = [_export_tree(tree["tree_structure"], direction, n_levels) for tree in dumped]
+    return replace(join_forests(trees, n_levels), class_weights=np.ones(n_classes))
 
 
 def _export_tree(root: dict[str, Any], direction: Floats, n_levels: Integers) -> Forest:

@@ -145,18 +145,19 @@ def _clean(
         has_errors = _judge(
             time[first:last], value[first:last], error[first:last], reasons[first:last]
         )
-        start, in_order = end, True
-        for point in range(first, last):
+        start, before, in_order = end, -np.inf, True
+        for point in range(np.uint64(first), np.uint64(last)):  # unsigned places need no check
             if reasons[point] != KEPT:
                 counts[star, reasons[point]] += 1
             elif has_errors and not 0.0 < error[point] < _IMPOSSIBLE_ERROR:
                 counts[star, NO_ERROR] += 1
             else:
-                time[end], value[end], camera[end] = time[point], value[point], camera[point]
-                error[end] = error[point] if has_errors else np.nan
-                if end > start and time[end] <= time[end - 1]:
+                to, now = np.uint64(end), time[point]
+                time[to], value[to], camera[to] = now, value[point], camera[point]
+                error[to] = error[point] if has_errors else np.nan
+                if now <= before:
                     in_order = in_order and not _precedes(time, value, error, end, end - 1)
-                end += 1
+                end, before = end + 1, now
         if end == start:
             continue
         if not in_order:

@@ -17,6 +17,7 @@ LEAST_ON_EXPOSURE = 5
 WIDEST_GAP, WIDEST_SPREAD = 30 / 86400, 10 / 1440  # days
 ROUNDS, MOST_FAILED_SEEDS = 3, 30
 NONE = -1
+AHEAD = 8  # exposures that a point is compared with at once
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ class Exposures:
 
     def locate(self, time: Floats, curves: BandCurves, rows: Integers) -> Integers:
         """Each curve's field, or NONE. Writes the row of its points on that field's exposures."""
-        tables = self.start, self.end, self.field, self.row
+        start, end = (np.append(edge, [np.inf] * AHEAD) for edge in (self.start, self.end))
+        tables = start, end, self.field, self.row
         return _locate(time, curves.first, curves.last, *tables, rows)
 
 
@@ -170,12 +172,16 @@ def _locate(
     for curve in range(len(first)):
         at, leader, lead = 0, NONE, 0
         for i in range(first[curve], last[curve]):
-            while at < len(end) and end[at] < time[i]:  # gallop, as times ascend
-                stride = 1
-                while at + 2 * stride < len(end) and end[at + 2 * stride] < time[i]:
+            while end[np.uint64(at + AHEAD - 1)] < time[i]:  # gallop, as times ascend
+                stride = AHEAD
+                while at + 2 * stride < len(end) and end[at + 2 * stride - 1] < time[i]:
                     stride *= 2
                 at += stride
-            rows[i] = at if at < len(end) and start[at] <= time[i] else NONE
+            passed = 0
+            for ahead in range(AHEAD):  # counted, since a branch here could not be foreseen
+                passed += end[np.uint64(at + ahead)] < time[i]
+            at += passed
+            rows[i] = at if start[np.uint64(at)] <= time[i] else NONE
             if rows[i] != NONE:  # Boyer and Moore's vote for a majority
                 leader = field[at] if lead == 0 else leader
                 lead += 1 if field[at] == leader else -1

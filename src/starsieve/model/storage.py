@@ -101,7 +101,14 @@ def write(contents: dict[str, Any], path: str | os.PathLike[str]) -> None:
             content = io.BytesIO()
             np.save(content, array, allow_pickle=False)
             member = zipfile.ZipInfo(f"arrays/{number}.npy")
-            archive.writestr(member, content.getbuffer(), zipfile.ZIP_DEFLATED)
+            archive.writestr(member, content.getbuffer(), _compression(content.getbuffer()))
+
+
+def _compression(content: memoryview) -> int:
+    """Weights and measurements hardly shrink, and unpacking them would slow every start."""
+    sample = content[:65_536]
+    shrinks = len(zlib.compress(sample)) < 0.7 * len(sample)
+    return zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
 
 
 def as_bytes(contents: dict[str, Any]) -> bytes:

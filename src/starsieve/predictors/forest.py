@@ -24,7 +24,8 @@ class Forest(Predictor):
     Right is above `threshold[i]` or, unless `table[i]` is -1, where `sides[table[i] + level]` is 1.
     A missing cell, or a level whose side is -1, takes the side `fallback[i]`. A leaf has the
     feature -1, and adds the row `child[i]` of `leaves` to the sum. The probabilities are the sum
-    or, if `boosted`, its softmax, times `class_weights`.
+    or, if `boosted`, its softmax, times `class_weights`. Where `leaves` has one column, the trees
+    take turns over the classes.
     """
 
     kind = "forest"
@@ -78,7 +79,8 @@ class Forest(Predictor):
         )
         sides = self.require_array("sides", np.int8, None)
         self.require(np.isin(sides, (-1, 0, 1)).all(), "sides")
-        leaves = self.require_array("leaves", np.float64, None, n_classes)
+        leaves = self.require_array("leaves", np.float64, None, None)
+        self.require(leaves.shape[1] in (1, n_classes), "leaves")
         weights = self.require_array("class_weights", np.float64, n_classes)
         self.require(np.isfinite(leaves).all() and np.isfinite(weights).all(), "leaves")
 
@@ -149,6 +151,7 @@ def _add_leaves(
     walking = np.empty(ABREAST, np.uint32)
     voting = np.empty(ABREAST, np.uint32)
     for tree in range(len(roots)):
+        first_label = tree % sums.shape[1] if leaves.shape[1] == 1 else 0
         for start in range(0, len(cells), ABREAST):
             n_voting = 0
             for at in range(min(ABREAST, len(cells) - start)):
@@ -176,5 +179,5 @@ def _add_leaves(
             for place in range(n_voting):
                 at = voting[place]
                 leaf = np.uint32(child[node_of[at]])
-                for label in range(sums.shape[1]):
-                    sums[start + at, label] += leaves[leaf, label]
+                for label in range(leaves.shape[1]):
+                    sums[start + at, np.uint64(first_label + label)] += leaves[leaf, label]

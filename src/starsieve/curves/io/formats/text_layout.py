@@ -46,7 +46,11 @@ def find_layout(data: bytes, is_header: HeaderTest, is_named: bool) -> tuple[Tex
     # Most files differ from their neighbours only in their digits.
     first = data.find(b"\n", 0, _SHORT_LINES) + 1
     second = data.find(b"\n", first, _SHORT_LINES) + 1
-    if first and second:
+    if second and data[:1] == b"#" and b"\r" not in (comment := data[:first].rstrip(b"\r\n")):
+        layout = _plain_layout(b"", data[first:second].translate(_DIGITS_TO_ZERO), is_header)
+        if layout and not _may_name(comment, layout):
+            return layout, first
+    elif first and second:
         top = data[:first] if data[:1].isalpha() else b""
         shape = data[len(top) : second if top else first].translate(_DIGITS_TO_ZERO)
         if layout := _plain_layout(top, shape, is_header):

@@ -27,7 +27,7 @@ _PATTERNS = [
 @lru_cache(maxsize=64)
 def has_facts(top: bytes) -> bool:
     """Is there anything for `with_comments` to find? Many files share their top."""
-    return any(pattern.search(top) for pattern in (_CLOCK, *_PATTERNS) if _MARKS.search(top))
+    return bool(_MARKS.search(top)) and any(pattern.search(top) for pattern in (_CLOCK, *_PATTERNS))
 
 
 def with_comments(origin: Origin, top: bytes, takes_id: bool) -> Origin:
