@@ -94,13 +94,13 @@ KINDS = {
         "CEP", pulsators.multimode_cepheid, 1.3, cycles.overtone_cepheid, 0.4, 1.3, 5
     ),
     "CWB": _pulsator("T2CEP", pulsators.steady, 1.1, cycles.bl_herculis, 0.95, 1.4, 4),
-    "CWA": _pulsator("T2CEP", pulsators.restless, 0.8, cycles.w_virginis, 4.5, 15, 20),
+    "CWA": _pulsator("T2CEP", pulsators.restless, 0.8, cycles.w_virginis, 4, 12, 20),
     "RV": _pulsator("T2CEP", pulsators.restless, 1.0, cycles.rv_tauri, 20, 28, 75),
     "EA": Kind("ECL", binaries.detached, 0.15, None, Periods(0.3, 2, 12, 120)),
     "EB": Kind("ECL", binaries.semidetached, 0.15, None, Periods(0.36, 0.6, 5, 400)),
     "EW": Kind("ECL", binaries.contact, 0.2, None, Periods(0.21, 0.34, 0.55, 1.6)),
     "M": _pulsator("LPV", pulsators.long_period, 1.5, cycles.mira, 100, 300, 700),
-    "SR": Kind("LPV", pulsators.semiregular, 1.6, None, Periods(11, 55, 450)),
+    "SR": Kind("LPV", pulsators.semiregular, 1.5, None, Periods(9, 50, 450)),
     "ACEP": _pulsator("ACEP", pulsators.steady, 1.2, cycles.anomalous_cepheid, 0.78, 1.2, 2.5),
     "DSCT": _pulsator(
         "DSCT", pulsators.delta_scuti, 1.25, cycles.high_amplitude_delta_scuti, 0.028, 0.075, 0.26
@@ -113,7 +113,7 @@ KINDS = {
     "CV": Kind("CV", transients.cataclysmic, 0.4),
     "SN": Kind("SN", transients.supernova, 0.6),
     "ML": Kind("ML", transients.microlensing, 0.0),
-    "QSO": Kind("QSO", irregular.quasar, 0.7),
+    "QSO": Kind("QSO", irregular.quasar, 0.95),
 }
 
 
@@ -204,7 +204,7 @@ def simulate(
         cycle = shape and Cycle(period or shape.period, shape.delayed(lag).harmonics)
         drawn = own.simulate(every[order], np.random.default_rng(seed), cycle, period)
         magnitude[order] = np.where(lags[band[order]] == lag, drawn, magnitude[order])
-    slope = own.colour_slope + random.normal(0, 0.2) * bool(own.colour_slope)
+    slope = own.colour_slope + random.normal(0, 0.2 if own.periods else 0.45) * bool(own.colour_slope)
     magnitude *= np.array([band_gain(each, slope) for each in names])[band]
     seen = magnitude[(names[band] == names[-1]) & np.isfinite(magnitude)]
     size = float(np.ptp(seen)) if len(seen) else 0.0

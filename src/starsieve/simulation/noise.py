@@ -56,6 +56,14 @@ def _systematics(time: Floats, night: Integers, random: Generator) -> Floats:
     return total
 
 
+def spoilt_points(time: Floats, random: Generator) -> Floats:
+    """Faults that the errors know nothing of, as a share of the signal: strays, or a new camera."""
+    if random.random() < 0.35:
+        return random.normal(0, 0.7) * (time > random.choice(time))
+    is_spoilt = random.random(len(time)) < log_uniform(random, 0.005, 0.06)
+    return is_spoilt * random.normal(random.normal(1, 2), log_uniform(random, 1, 5), len(time))
+
+
 def scattered_light(time: Floats, random: Generator) -> Floats:
     """What a staring telescope's pipeline leaves of its drifts, as a share of the signal."""
     if random.random() < 0.55:

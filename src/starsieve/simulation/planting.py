@@ -20,6 +20,7 @@ SINGLE_EVENTS = ("CV", "SN", "ML", "EA")
 LEAST_SPAN = {"M": 200, "SR": 60, "QSO": 200, "BE": 200, "RV": 120, "CV": 60, "ML": 60, "SN": 40}
 STARED_AT = {"SOLAR": 1, "GDOR": 0.55, "ROT": 0.3, "DSCT": 0.18, "YSO": 0.12, "EA": 0.12}
 USUALLY_STARED_AT = 0.05
+FAINT = {"QSO": 3, "SN": 3, "CV": 3}  # a factor on the least noise: these are seldom bright
 LEAST_CHI_SQUARE = 55  # a weaker signal is beyond any search, and is not called variable
 
 
@@ -149,6 +150,8 @@ class Planter(NamedTuple):
     def _observed(self, kind: str, host: Host, signal: Floats) -> Observations | None:
         """The signal in the host's noise; None if it could not be told from that."""
         random, seen = self.random, np.isfinite(signal)
+        if seen.all() and np.ptp(signal) > 1.2 and random.random() < 0.2:  # too faint at times
+            seen = signal <= max(np.quantile(signal, random.uniform(0.3, 0.9)), signal.min() + 1)
         if seen.sum() < max(min(LEAST_POINTS, len(seen)), SHORT_POINTS[0]):
             return None
         time, scatter, error, band = host.noise.take(seen)
@@ -162,6 +165,7 @@ class Planter(NamedTuple):
             signal *= log_uniform(random, 0.004, 0.3)
 
         floor = log_uniform(random, *((2e-5, 3e-4) if in_space else (0.0025, 0.012)))
+        floor *= FAINT.get(kind, 1)
         scale = self._scale(host, min(max(signal.std() / log_uniform(random, 0.5, 40), floor), 0.3))
         fainter = scale * (10 ** (0.4 * random.uniform(0, 0.7) * signal)).clip(0.2, 3)
         error, scatter = error * fainter, scatter * fainter
@@ -170,6 +174,8 @@ class Planter(NamedTuple):
             return None
         if in_space and not host.is_real:
             signal += min(signal.std(), 0.01) * noise.scattered_light(time, random)
+        if not in_space and random.random() < 0.15:  # a neighbour, or saturation
+            scatter = scatter + min(signal.std(), 0.2) * noise.spoilt_points(time, random)
         return Observations(time, signal + scatter, error, band)
 
 

@@ -27,9 +27,13 @@ def detached(time: Floats, random: Generator, period: float = 2.0) -> Floats:
 
 
 def semidetached(time: Floats, random: Generator, period: float = 1.0) -> Floats:
-    """EB: never at rest, with unequal minima. Those of long period shed gas, and flicker."""
+    """EB: never at rest, with unequal minima. Those of long period shed gas, and flicker.
+
+    Some are only ellipsoidal: seen from so high that the stars miss each other.
+    """
     reach, brightness = random.uniform(0.62, 0.8), random.uniform(0.15, 0.75)
-    magnitude = _orbit(time, random, period, reach, random.uniform(0.55, 1.1), brightness)
+    size, most_miss = random.uniform(0.55, 1.1), 1.25 if period > 1 else 0.7
+    magnitude = _orbit(time, random, period, reach, size, brightness, most_miss=most_miss)
     if period > 5:
         magnitude += 0.03 * random.random() ** 2 * wander(time, 5 * period, random)
     return magnitude

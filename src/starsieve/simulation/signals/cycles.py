@@ -117,7 +117,10 @@ def bl_herculis(random: Generator, period: float = 1.7) -> Cycle:
 
 
 def w_virginis(random: Generator, period: float = 13.0) -> Cycle:
-    return _series(random, period, min(0.065 * period + 0.1, 1.3), 0.12, 6.1, 0.05, 5.4, blur=0.4)
+    """The amplitude dips near eight days."""
+    usual = np.interp(period, (4, 7, 10, 13, 18), (0.6, 0.32, 0.42, 0.9, 1.15))
+    amplitude = min(usual * random.lognormal(0, 0.3), 1.4)
+    return _series(random, period, amplitude, 0.1, 6.1, 0.05, 5.4, blur=0.4)
 
 
 def rv_tauri(random: Generator, period: float = 35.0) -> Cycle:

@@ -41,36 +41,42 @@ def spotted(time: Floats, random: Generator, period: float = 5.0) -> Floats:
 
 
 def young(time: Floats, random: Generator) -> Floats:
-    """Accretion bursts or dusty dips, over rotation and slow change."""
+    """Accretion bursts or dusty dips, over rotation and slow change. Some hot spots last."""
     period = log_uniform(random, 1.5, 15)
-    change = damped_walk(time, log_uniform(random, 0.5, 12), random)
+    change = damped_walk(time, log_uniform(random, 0.5, 8), random)
+    change += random.uniform(0.1, 0.35) * damped_walk(time, 0.1, random)
     change += random.uniform(0, 1.2) * fading_wave(time, period, log_uniform(random, 2, 60), random)
     change += random.uniform(0, 1) * damped_walk(time, log_uniform(random, 40, 600), random)
+    if random.random() < 0.3:
+        spot = fading_wave(time, period, 150, random) + wave(time, period, random)
+        change = 0.6 * change + random.uniform(0.5, 1.2) * spot
     skew = random.choice([-0.35, 0.05, 0.5]) * random.uniform(0.5, 1.3)
-    return log_uniform(random, 0.03, 0.3) * np.expm1(skew * change.clip(-4, 4) / 1.3) / skew
+    return log_uniform(random, 0.04, 0.33) * np.expm1(skew * change.clip(-4, 4) / 1.3) / skew
 
 
 def be_star(time: Floats, random: Generator) -> Floats:
     """Discs that build up in weeks and fade over months. Seen edge-on, they dim the star."""
-    rise = log_uniform(random, 8, 400)
+    rise = log_uniform(random, 10, 900)
     fall = rise * random.uniform(1.2, 5)
     span = time[-1] - time[0] + 2 * fall
     starts = time[-1] - span * random.random(min(1 + random.poisson(span / (4 * fall)), 30))
     since = (time[:, None] - starts).clip(0)
     discs = -np.expm1(-since / rise) * np.exp(-since / fall) @ random.uniform(0.5, 2, len(starts))
     magnitude = np.tanh(discs) * (1 if random.random() < 0.15 else -1)
-    magnitude += random.uniform(0.05, 0.4) * wander(time, log_uniform(random, 150, 900), random)
+    magnitude += random.uniform(0.05, 0.6) * wander(time, log_uniform(random, 150, 1200), random)
     magnitude += random.uniform(0, 0.08) * damped_walk(time, log_uniform(random, 1, 30), random)
     pulsation = random.uniform(0, 0.012) * wave(time, random.uniform(0.4, 2), random)
-    return log_uniform(random, 0.06, 0.3) * magnitude + pulsation
+    return log_uniform(random, 0.08, 0.42) * magnitude + pulsation
 
 
 def quasar(time: Floats, random: Generator) -> Floats:
-    """A damped random walk. One in eight is a blazar, which is faster and wilder."""
-    if random.random() < 0.125:
-        slow = damped_walk(time, log_uniform(random, 60, 600), random)
-        return random.uniform(0.25, 0.6) * (slow + 0.3 * damped_walk(time, 5, random))
-    days, smooth = log_uniform(random, 150, 2000), random.uniform(0, 0.9)
+    """A damped random walk. One in five is a blazar, which is faster and wilder."""
+    if random.random() < 0.2:
+        slow = damped_walk(time, log_uniform(random, 100, 900), random)
+        fast = random.uniform(0.2, 0.55) * damped_walk(time, log_uniform(random, 3, 30), random)
+        flux = np.exp(random.uniform(0.3, 0.95) * (slow + fast))
+        return as_magnitudes(flux + 0.5 * random.random() ** 2)
+    days, smooth = log_uniform(random, 150, 1500), random.uniform(0, 0.75)
     rough, slow = damped_walk(time, days, random), wander(time, days / 2, random)
     change = np.sqrt(1 - smooth) * rough + np.sqrt(smooth) * slow
     return as_magnitudes(np.exp(log_uniform(random, 0.07, 0.35) * change) + random.random() ** 3)

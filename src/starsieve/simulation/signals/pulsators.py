@@ -129,7 +129,7 @@ def long_period(time: Floats, random: Generator, cycle: Cycle) -> Floats:
 
 def semiregular(time: Floats, random: Generator, period: float = 60.0) -> Floats:
     """Modes that come and go, and in a third of the stars a long secondary period."""
-    size = min(0.022 * (period / 20) ** 1.2 * random.lognormal(0, 0.55), 0.8)
+    size = min(0.019 * (period / 20) ** 1.3 * random.lognormal(0, 0.65), 0.8)
     magnitude = fading_wave(time, period, log_uniform(random, 1.2, 15), random)
     other = period * random.choice([0.53, 0.7, 1.4, 1.9])
     magnitude += random.uniform(0.1, 0.9) * fading_wave(time, other, 4, random)
@@ -137,6 +137,7 @@ def semiregular(time: Floats, random: Generator, period: float = 60.0) -> Floats
         time, log_uniform(random, 1, 12) * period, random
     )
     magnitude += random.uniform(0, 0.35) * wander(time, period / 4, random)
+    magnitude += 0.8 * random.random() ** 3 * wander(time, log_uniform(random, 200, 900), random)
     if random.random() < 0.35 and period < 130:
         magnitude += random.uniform(0.7, 2.5) * wave(time, random.uniform(7, 12) * period, random)
     return size * magnitude

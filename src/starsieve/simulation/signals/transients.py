@@ -28,7 +28,7 @@ def cataclysmic(time: Floats, random: Generator) -> Floats:
     fading = 0.1 * since + random.uniform(0.4, 1.1) * (since - plateau).clip(0)
     outburst = (height * (since / random.uniform(0.5, 2)).clip(0, 1) - fading).clip(0)
     flux = 10 ** (0.4 * (outburst - flicker / (1 + outburst)))
-    return as_magnitudes(flux + (random.random() < 0.4) * log_uniform(random, 0.3, 10))
+    return as_magnitudes(flux + (random.random() < 0.5) * log_uniform(random, 0.5, 40))
 
 
 def supernova(time: Floats, random: Generator) -> Floats:
@@ -44,9 +44,9 @@ def supernova(time: Floats, random: Generator) -> Floats:
         slope = random.uniform(0.3, 1.8)
         fading = [8, 1.2, 0.3, 0, 0.2 * slope, slope, slope + 1.8, 12]
     below_peak = np.interp(age, ages, fading)
-    if random.random() < 0.5:
+    if random.random() < 0.45:
         return np.where(below_peak < random.uniform(1, 3.2), below_peak, np.nan)
-    return as_magnitudes(1 + log_uniform(random, 0.6, 25) * 10 ** (-0.4 * below_peak))
+    return as_magnitudes(1 + log_uniform(random, 0.4, 20) * 10 ** (-0.4 * below_peak))
 
 
 def microlensing(time: Floats, random: Generator) -> Floats:
