@@ -10,7 +10,7 @@ from starsieve import LightCurves, read_curves
 from starsieve.model.training.rows import RealStars, RowMaker, real_rows
 
 CONSTANT, OTHER = "CONST", "OTHER"
-ROUNDS = 12
+ROUNDS = 20
 
 # File, telescope and credit. A telescope's sets are left out together.
 SETS = {

@@ -36,6 +36,10 @@ class Boost(Classifier):
         Above this many rows, the largest classes are subsampled.
     tree_features : float
         The share of the columns that a tree may draw on. Training takes time in proportion.
+    max_bins : int
+        The most cuts that are tried on a column.
+    random_cuts : bool
+        Whether to try one cut at random, as extremely randomised trees do.
     priors, costs, categorical_features, random_state, n_jobs
         See `Classifier`.
 
@@ -57,6 +61,8 @@ class Boost(Classifier):
         max_samples: int = 200_000,
         *,
         tree_features: float = 1.0,
+        max_bins: int = 255,
+        random_cuts: bool = False,
         priors: Any = "uniform",
         costs: Any = None,
         categorical_features: Any = None,
@@ -70,6 +76,8 @@ class Boost(Classifier):
         self.max_features = max_features
         self.max_samples = max_samples
         self.tree_features = tree_features
+        self.max_bins = max_bins
+        self.random_cuts = random_cuts
         self.priors = priors
         self.costs = costs
         self.categorical_features = categorical_features
@@ -117,6 +125,8 @@ class Boost(Classifier):
             "min_data_per_group": min_leaf,
             "feature_fraction_bynode": self._number("max_features", 0, 1, above=True),
             "feature_fraction": self._number("tree_features", 0, 1, above=True),
+            "max_bin": self._count("max_bins", 2),
+            "extra_trees": bool(self.random_cuts),
             # Without a bound, the weights of very rare classes make the steps explode.
             "max_delta_step": 4.0,
             "feature_pre_filter": False,

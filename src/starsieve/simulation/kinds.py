@@ -101,7 +101,7 @@ KINDS = {
     "EW": Kind("ECL", binaries.contact, 0.2, None, Periods(0.21, 0.34, 0.55, 1.6)),
     "M": _pulsator("LPV", pulsators.long_period, 1.5, cycles.mira, 100, 300, 700),
     "SR": Kind("LPV", pulsators.semiregular, 1.5, None, Periods(9, 50, 450)),
-    "ACEP": _pulsator("ACEP", pulsators.steady, 1.2, cycles.anomalous_cepheid, 0.78, 1.2, 2.5),
+    "ACEP": _pulsator("ACEP", pulsators.steady, 1.2, cycles.anomalous_cepheid, 0.55, 1.15, 2.5),
     "DSCT": _pulsator(
         "DSCT", pulsators.delta_scuti, 1.25, cycles.high_amplitude_delta_scuti, 0.028, 0.075, 0.26
     ),
@@ -204,7 +204,9 @@ def simulate(
         cycle = shape and Cycle(period or shape.period, shape.delayed(lag).harmonics)
         drawn = own.simulate(every[order], np.random.default_rng(seed), cycle, period)
         magnitude[order] = np.where(lags[band[order]] == lag, drawn, magnitude[order])
-    slope = own.colour_slope + random.normal(0, 0.2 if own.periods else 0.45) * bool(own.colour_slope)
+    slope = own.colour_slope + random.normal(0, 0.2 if own.periods else 0.45) * bool(
+        own.colour_slope
+    )
     magnitude *= np.array([band_gain(each, slope) for each in names])[band]
     seen = magnitude[(names[band] == names[-1]) & np.isfinite(magnitude)]
     size = float(np.ptp(seen)) if len(seen) else 0.0

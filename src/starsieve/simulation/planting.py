@@ -20,7 +20,7 @@ SINGLE_EVENTS = ("CV", "SN", "ML", "EA")
 LEAST_SPAN = {"M": 200, "SR": 60, "QSO": 200, "BE": 200, "RV": 120, "CV": 60, "ML": 60, "SN": 40}
 STARED_AT = {"SOLAR": 1, "GDOR": 0.55, "ROT": 0.3, "DSCT": 0.18, "YSO": 0.12, "EA": 0.12}
 USUALLY_STARED_AT = 0.05
-FAINT = {"QSO": 3, "SN": 3, "CV": 3}  # a factor on the least noise: these are seldom bright
+FAINT = ("QSO", "SN", "CV")  # seldom bright enough for small errors
 LEAST_CHI_SQUARE = 55  # a weaker signal is beyond any search, and is not called variable
 
 
@@ -164,9 +164,11 @@ class Planter(NamedTuple):
         ):  # barely aslant, or diluted
             signal *= log_uniform(random, 0.004, 0.3)
 
-        floor = log_uniform(random, *((2e-5, 3e-4) if in_space else (0.0025, 0.012)))
-        floor *= FAINT.get(kind, 1)
-        scale = self._scale(host, min(max(signal.std() / log_uniform(random, 0.5, 40), floor), 0.3))
+        floor = log_uniform(random, *((2e-5, 3e-4) if in_space else (0.0012, 0.012)))
+        level = max(signal.std() / log_uniform(random, 0.5, 50), floor)
+        if kind in FAINT:
+            level = max(level, 3 * floor, log_uniform(random, 0.003, 0.3))
+        scale = self._scale(host, min(level, 0.4 if kind in FAINT else 0.3))
         fainter = scale * (10 ** (0.4 * random.uniform(0, 0.7) * signal)).clip(0.2, 3)
         error, scatter = error * fainter, scatter * fainter
         deviation = max(1.48 * np.median(np.abs(scatter)), scatter.std() / 4)

@@ -84,8 +84,8 @@ def rows_of(made: Sequence[Made], origin: str, features: pl.DataFrame) -> pl.Dat
 class RowMaker:
     """Makes rows round by round, from real stars and their `real_rows`."""
 
-    def __init__(self, stars: RealStars, rows: pl.DataFrame, scale: float = 1.0) -> None:
-        self.scale = scale  # of the numbers in PLANTED
+    def __init__(self, stars: RealStars, rows: pl.DataFrame) -> None:
+        self.scale = 1.0  # of the numbers in PLANTED
         self.stars, self.kinds = stars, [*_kinds_among(stars.facts["label"].unique()), CONSTANT]
         self.templates = Templates(filter(None, _templates(stars.curves, rows)))
         self.quiet: dict[str, list[Host]] = {}

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -50,7 +52,10 @@ LEAST_PLANTED = 500
 LABELS = sorted({kind.label for kind in KINDS.values()})
 COMMON_FIRST = 0.3  # the power of the number of telescopes by which a class counts
 LEAST_STARS = 15  # of a class, for a telescope to hold it
-HELD_OUT = 8  # one star in so many sets the blend, the calibration and the thresholds
+# One star in so many sets the blend, the calibration and the thresholds, up to so many rows.
+HELD_OUT, MOST_HELD_OUT = 8, 16_000
+ROWS_AN_EFFORT = 65_000
+BLENDS = (0.45, 0.45, 0.1), (0.375, 0.375, 0.25)  # of two kinds of trees, and the networks
 RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
 NEW_SURVEY = 2.0  # how many times as often the curve misleads there as on held-out stars
 MISMATCHED = 0.01  # the least weight of a class against the best, should a row be another star's
@@ -114,7 +119,8 @@ def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
     # A made star that owes nothing to a real one is a group of its own.
     own = pl.when(pl.col("id") != "").then("id").otherwise(pl.int_range(pl.len()).cast(str))
     rows = rows.with_columns(group=own.rank("dense"))
-    rows = rows.with_columns(tests=(pl.col("group") + seed) % HELD_OUT == 0)
+    every = max(HELD_OUT, len(rows) // MOST_HELD_OUT)
+    rows = rows.with_columns(tests=(pl.col("group") + seed) % every == 0)
     variables = rows.filter(~_IS_CONSTANT)
     classes = sorted(variables["label"].unique())
     pairs = sorted(
@@ -122,22 +128,18 @@ def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
     )
 
     small = Network(1, width=96, epochs=12, random_state=seed)
-    large = Network(effort, width=256, epochs=14 + 2 * effort, random_state=seed)
-    most = 30_000 * (1 + effort)
-    boosted = Boost(
-        60 + 35 * effort,
-        0.16 - 0.015 * effort,
-        16,
-        40,
-        0.6,
-        most,
-        tree_features=0.2,
-        random_state=seed,
-    )
+    large = Network(min(effort, 3), width=256, epochs=20, noise=0.3, random_state=seed)
+    most = ROWS_AN_EFFORT * effort
+    rounds, rate = 65 + 30 * effort, 0.16 - 0.015 * effort
+    shared: dict[str, Any] = {"tree_features": 0.2, "max_bins": 63, "random_state": seed}
+    trees = [
+        Boost(rounds, rate, 16, 40, 0.6, 2 * most, **shared),
+        Boost(rounds, 1.25 * rate, 31, 40, 1.0, 2 * most, random_cuts=True, **shared),
+    ]
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
         glance, period_free, screened, searched = _gates(rows, effort, seed)
-        last, confusions = _class_stage(variables, SEARCHED, [boosted, large], classes, pairs)
-        first, _ = _class_stage(variables, PERIOD_FREE, [small], classes, pairs, last)
+        last, confusions = _class_stage(variables, SEARCHED, [*trees, large], most, classes, pairs)
+        first, _ = _class_stage(variables, PERIOD_FREE, [small], most, classes, pairs, last)
         timing = _class_and_period_stage(variables, classes, seed)
     binaries = [name for name, kind in KINDS.items() if kind.label == "ECL"]
     evidence = EvidenceStage(
@@ -215,16 +217,8 @@ def variability_data(rows: pl.DataFrame, features: list[str]) -> tuple[TrainingD
 def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]:
     tiny, small = (Network(1, width=width, epochs=10, random_state=seed) for width in (32, 96))
     # Trees suffer less than networks from the real variables among the ordinary stars.
-    trees = Boost(
-        90 + 20 * effort,
-        0.12,
-        24,
-        40,
-        0.6,
-        25_000 * (1 + effort),
-        tree_features=0.25,
-        random_state=seed,
-    )
+    shared: dict[str, Any] = {"tree_features": 0.25, "max_bins": 63, "random_state": seed}
+    trees = Boost(110 + 35 * effort, 0.11, 24, 40, 0.6, 40_000 * (1 + effort), **shared)
     gates = [
         Gate(list(NAMES["glance"]), [tiny], loses=0.0007),  # the next stage costs little more
         Gate(PERIOD_FREE, [small]),
@@ -239,15 +233,17 @@ def _class_stage(
     rows: pl.DataFrame,
     features: list[str],
     classifiers: list[Classifier],
+    most: int,
     classes: list[str],
     pairs: list[list[str]],
     later: GuardedClassStage | None = None,
 ) -> tuple[GuardedClassStage, Floats]:
     """The stage, which passes stars on to any `later` one, and its `EvidenceStage.confusions`."""
     features = ["infrared", *(name for name in features if name not in CADENCE)]
-    predictor, data = _blend(rows, features, classifiers, "label", classes)
+    blend = partial(_blend, features=features, classifiers=classifiers, most=most)
+    predictor, data = blend(rows, "label", classes)
     finer, names = rows.filter(pl.col("subtype") != ""), [subtype for _, subtype in pairs]
-    subtypes = _blend(finer, features, classifiers, "subtype", names)[0] if pairs[1:] else None
+    subtypes = blend(finer, "subtype", names)[0] if pairs[1:] else None
 
     test = data.take_rows(rows["tests"].to_numpy())
     probabilities = predictor.predict_proba(test.X)
@@ -268,10 +264,11 @@ def _class_stage(
 
 def _blend(
     rows: pl.DataFrame,
-    features: list[str],
-    classifiers: list[Classifier],
     column: str,
     names: list[str],
+    features: list[str],
+    classifiers: list[Classifier],
+    most: int,
 ) -> tuple[Predictor, TrainingData]:
     """The classifiers' geometric mean, with its shares and sharpness from the held-out rows.
 
@@ -280,7 +277,8 @@ def _blend(
     """
     codes, tests = codes_of(rows, column, names), rows["tests"].to_numpy()
     data = training_data(rows, features, codes, len(names), weights(rows, column))
-    members = [classifier.learn(data.take_rows(~tests)) for classifier in classifiers]
+    lessons = _drawn_by_weight(data.take_rows(~tests), most)
+    members = [classifier.learn(lessons) for classifier in classifiers]
     opinions = np.stack([member.predict_proba(data.X[tests]) for member in members])
     y, counted = codes[tests], data.weights[tests] / data.weights[tests].sum()
 
@@ -290,13 +288,23 @@ def _blend(
         loss = -counted @ np.log(calibration.apply(blended)[np.arange(len(y)), y] + 1e-3)
         return float(loss), min(calibration.power, 1.0)
 
-    grid = np.array([[0.7, 0.3], [0.8, 0.2], [0.9, 0.1]] if members[1:] else [[1.0]])
-    shares = min(grid, key=fitted)
+    grid = np.array(BLENDS if members[1:] else [[1.0]])
+    (_, power), shares = min(zip(map(fitted, grid), grid, strict=True), key=lambda pair: pair[0])
     inner = Combination(members, "generalised", shares, 0.0) if members[1:] else members[0]
     held = rows.filter(origin="real").group_by("telescope", "label").len()
     holders = Counter(held.filter(pl.col("len") >= LEAST_STARS)["label"])
     offsets = COMMON_FIRST * np.log([max(holders[name], 1) for name in names])
-    return Calibrated(inner, fitted(shares)[1], offsets * (column == "label")), data
+    return Calibrated(inner, power, offsets * (column == "label")), data
+
+
+def _drawn_by_weight(data: TrainingData, most: int) -> TrainingData:
+    """At most about so many rows. Light ones go first, and those left stand in for them."""
+    if len(data) <= most:
+        return data
+    chances = np.minimum(data.weights / data.weights.sum() * most, 1)
+    drawn = np.random.default_rng(0).random(len(data)) < chances
+    kept = data.weights[drawn] / chances[drawn]
+    return replace(data.take_rows(drawn), weights=kept / kept.mean())
 
 
 def _sure_from(early: Floats, late: Floats, classes: list[str]) -> Floats:

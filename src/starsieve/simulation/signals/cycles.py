@@ -107,8 +107,11 @@ def overtone_cepheid(random: Generator, period: float = 2.0) -> Cycle:
 
 
 def anomalous_cepheid(random: Generator, period: float = 1.3) -> Cycle:
-    shape = 0.46, 4.2 + 0.2 * period, 0.28, 2.1 + 0.4 * period
-    return _series(random, period, random.uniform(0.5, 1.2), *shape)
+    """Those of short period are first overtones, and rounder than an RR Lyrae star of theirs."""
+    if period < random.uniform(0.72, 0.9):
+        return _series(random, period, random.uniform(0.45, 0.8), 0.28, 4.3, 0.11, 2.2, blur=0.2)
+    shape = 0.46, 4.0 + 0.25 * period, 0.29, 1.8 + 0.5 * period
+    return _series(random, period, random.uniform(0.5, 1.3), *shape)
 
 
 def bl_herculis(random: Generator, period: float = 1.7) -> Cycle:

@@ -49,7 +49,7 @@ def young(time: Floats, random: Generator) -> Floats:
     change += random.uniform(0, 1) * damped_walk(time, log_uniform(random, 40, 600), random)
     if random.random() < 0.3:
         spot = fading_wave(time, period, 150, random) + wave(time, period, random)
-        change = 0.6 * change + random.uniform(0.5, 1.2) * spot
+        change = 0.5 * change + random.uniform(0.5, 1.5) * spot
     skew = random.choice([-0.35, 0.05, 0.5]) * random.uniform(0.5, 1.3)
     return log_uniform(random, 0.04, 0.33) * np.expm1(skew * change.clip(-4, 4) / 1.3) / skew
 
