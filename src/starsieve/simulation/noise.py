@@ -64,6 +64,19 @@ def spoilt_points(time: Floats, random: Generator) -> Floats:
     return is_spoilt * random.normal(random.normal(1, 2), log_uniform(random, 1, 5), len(time))
 
 
+def blending(time: Floats, random: Generator) -> Floats:
+    """Magnitudes that the seeing adds: a neighbour merges and parts, or a halo comes and goes."""
+    night = np.unique(np.floor(time + 0.5 - np.median(time % 1)), return_inverse=True)[1]
+    steady = random.uniform(0, 0.7)
+    seeing = np.sqrt(1 - steady) * random.normal(size=len(time))
+    seeing += np.sqrt(steady) * random.normal(size=night.max() + 1)[night]
+    size = log_uniform(random, 0.1, 1.2)
+    if random.random() < 0.4:
+        return -1.7 * size * (seeing > random.uniform(-1, 1.5))
+    skew = random.uniform(0.01, 0.6)
+    return -size * np.expm1(skew * seeing) / (skew * (1 + skew))
+
+
 def scattered_light(time: Floats, random: Generator) -> Floats:
     """What a staring telescope's pipeline leaves of its drifts, as a share of the signal."""
     if random.random() < 0.55:

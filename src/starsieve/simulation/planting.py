@@ -21,6 +21,7 @@ LEAST_SPAN = {"M": 200, "SR": 60, "QSO": 200, "BE": 200, "RV": 120, "CV": 60, "M
 STARED_AT = {"SOLAR": 1, "GDOR": 0.55, "ROT": 0.3, "DSCT": 0.18, "YSO": 0.12, "EA": 0.12}
 USUALLY_STARED_AT = 0.05
 FAINT = ("QSO", "SN", "CV")  # seldom bright enough for small errors
+LEAST_BLENDED = 50  # points; with fewer, a blend cannot be told from a pulsator
 LEAST_CHI_SQUARE = 55  # a weaker signal is beyond any search, and is not called variable
 
 
@@ -123,6 +124,16 @@ class Planter(NamedTuple):
         scale = self._scale(host, level)
         star = star._replace(magnitude=scale * star.magnitude, error=scale * star.error)
         return Made(star, CONSTANT, "", np.nan, "", host.telescope, host.id)
+
+    def blended_stars(self, count: int) -> list[Made]:
+        """Constant stars with a neighbour, from those of so many that have points to show that."""
+        made = []
+        for star in (self.constant_star() for _ in range(count)):
+            points = star.observations
+            if len(points.time) >= LEAST_BLENDED and not points.is_stared_at:
+                magnitude = points.magnitude + noise.blending(points.time, self.random)
+                made.append(star._replace(observations=points._replace(magnitude=magnitude)))
+        return made
 
     def variable(self, kind: str, tries: int = 200) -> Made | None:
         """None if it does not stand out from the noise in so many hosts."""

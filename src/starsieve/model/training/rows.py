@@ -35,6 +35,7 @@ PLANTED = {
     **{"ACEP": 180, "DSCT": 550, "GDOR": 250, "SOLAR": 60, "ROT": 800, "BE": 260, "YSO": 330},
     **{"CV": 300, "SN": 260, "ML": 260, "QSO": 400, CONSTANT: 1900},
 }
+BLENDED = 250  # more constant stars, which a neighbour spoils
 SHORT_EVERY = 5  # one round in so many has only short curves
 COPIED_CONSTANT = 250  # of a telescope, in a round
 COPIES = 3.0  # of a subtype in a telescope, times the root of its size
@@ -112,7 +113,9 @@ class RowMaker:
         # A few points of noise can look like anything, so it takes many to learn that.
         counts = {kind: math.ceil(self.scale * PLANTED[kind]) for kind in self.kinds}
         counts[CONSTANT] *= 1 + short
-        return {"planted": planter.stars(counts), "copy": list(self._copies(random))}
+        apart = planter._replace(random=np.random.default_rng([seed, number, 1]))
+        planted = planter.stars(counts) + apart.blended_stars(math.ceil(self.scale * BLENDED))
+        return {"planted": planted, "copy": list(self._copies(random))}
 
     def _copies(self, random: np.random.Generator) -> Iterator[Made]:
         groups = self.stars.facts.with_row_index().group_by("telescope", "label", "subtype")

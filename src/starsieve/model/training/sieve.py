@@ -47,6 +47,7 @@ CADENCE = (
 )
 PERIOD_FREE, SEARCHED = list(SETS["sky-fast"]), [*SETS["sky"], *NAMES["rivals"]]
 ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's weight
+REAL_FIRST = {"real": 0.35, "copy": 0.3, "planted": 0.35}  # for a blend's later members
 CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
 LEAST_PLANTED = 500
 LABELS = sorted({kind.label for kind in KINDS.values()})
@@ -55,7 +56,7 @@ LEAST_STARS = 15  # of a class, for a telescope to hold it
 # One star in so many sets the blend, the calibration and the thresholds, up to so many rows.
 HELD_OUT, MOST_HELD_OUT = 8, 16_000
 ROWS_AN_EFFORT = 65_000
-BLENDS = (0.45, 0.45, 0.1), (0.375, 0.375, 0.25)  # of two kinds of trees, and the networks
+BLENDS = (0.6, 0.3, 0.1), (0.5, 0.3, 0.2)  # of two kinds of trees, and the networks
 RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
 NEW_SURVEY = 2.0  # how many times as often the curve misleads there as on held-out stars
 MISMATCHED = 0.01  # the least weight of a class against the best, should a row be another star's
@@ -167,15 +168,17 @@ def fit_sieve(rows: pl.DataFrame, effort: int = 4, seed: int = 0) -> Model:
     )
 
 
-def weights(rows: pl.DataFrame, column: str = "label") -> Floats:
-    """Each value of `column` weighs the same, and within it the origins weigh as ORIGINS says.
+def weights(
+    rows: pl.DataFrame, column: str = "label", origins: dict[str, float] = ORIGINS
+) -> Floats:
+    """Each value of `column` weighs the same, and within it the `origins` have their shares.
 
     Within those, a telescope's stars of a subtype count by the root of their number.
     """
     source = pl.when(origin="planted").then(pl.lit("")).otherwise("telescope")
     rows = rows.with_columns(weight=pl.len().over("label", "subtype", "origin", source) ** -0.5)
     weight = pl.col("weight") / pl.col("weight").sum().over(column, "origin")
-    rows = rows.with_columns(weight * pl.col("origin").replace_strict(ORIGINS))
+    rows = rows.with_columns(weight * pl.col("origin").replace_strict(origins))
     return rows.select(pl.col("weight") / pl.col("weight").sum().over(column))[:, 0].to_numpy()
 
 
@@ -272,13 +275,16 @@ def _blend(
 ) -> tuple[Predictor, TrainingData]:
     """The classifiers' geometric mean, with its shares and sharpness from the held-out rows.
 
-    Those come from known surveys, so they are not let to sharpen it, or to favour the networks:
-    trees carry over to a new survey better. A class that more telescopes hold counts for more.
+    Those come from known surveys, so they are not let to sharpen it, or to favour the later
+    members: trees that lean on planted stars carry over to a new survey best. A class that more
+    telescopes hold counts for more.
     """
     codes, tests = codes_of(rows, column, names), rows["tests"].to_numpy()
     data = training_data(rows, features, codes, len(names), weights(rows, column))
-    lessons = _drawn_by_weight(data.take_rows(~tests), most)
-    members = [classifier.learn(lessons) for classifier in classifiers]
+    members = []
+    for classifier in classifiers:
+        own = replace(data, weights=weights(rows, column, REAL_FIRST if members else ORIGINS))
+        members.append(classifier.learn(_drawn_by_weight(own.take_rows(~tests), most)))
     opinions = np.stack([member.predict_proba(data.X[tests]) for member in members])
     y, counted = codes[tests], data.weights[tests] / data.weights[tests].sum()
 
@@ -299,9 +305,9 @@ def _blend(
 
 def _drawn_by_weight(data: TrainingData, most: int) -> TrainingData:
     """At most about so many rows. Light ones go first, and those left stand in for them."""
-    if len(data) <= most:
-        return data
-    chances = np.minimum(data.weights / data.weights.sum() * most, 1)
+    chances = np.ones(len(data))
+    if len(data) > most:
+        chances = np.minimum(data.weights / data.weights.sum() * most, 1)
     drawn = np.random.default_rng(0).random(len(data)) < chances
     kept = data.weights[drawn] / chances[drawn]
     return replace(data.take_rows(drawn), weights=kept / kept.mean())
