@@ -9,6 +9,7 @@ Without labels it is scored with the defaults.
 import argparse
 import logging
 
+from evidence import AS_GAIA
 from harness import print_table
 from left_out import model_without, real_stars, sample
 
@@ -28,6 +29,7 @@ SURVEYS = {
     "ASAS": ["asas"],
     "ZTF": ["ztf-quasars", "ztf-supernovae", "ztf-young-stars"],
     "Kepler": ["kepler", "k2-young-stars"],
+    "Gaia": ["gaia"],
 }
 LEAST_STARS, MOST_STARS, MOST_SCORED = 24, 3000, 80
 N_DRAWS, A_CLASS, N_SUGGESTED = 4, 10, 50
@@ -50,8 +52,10 @@ def score(model, stars, among_own):
     labels = stars.facts["label"]
     options = {"classes": labels.unique().to_list(), "noise": False} if among_own else {}
     found = model.classify(stars.curves, curve_only=True, **options)
-    weights = stars.facts["weight"]
-    return balanced_accuracy_score(labels, found["class"].fill_null(""), sample_weight=weights)
+    called, weights = found["class"].fill_null(""), stars.facts["weight"]
+    if stars.facts["set"][0] == "gaia":  # its labels are broader than ours
+        called = called.replace(AS_GAIA)
+    return balanced_accuracy_score(labels, called, sample_weight=weights)
 
 
 def adapted(start, stars):

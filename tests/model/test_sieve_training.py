@@ -83,6 +83,32 @@ def test_a_list_of_variables_adapts_a_model_without_labels():
     assert np.mean(answers(model, curves) == labels) > 0.9
 
 
+def test_a_class_that_the_survey_lacks_needs_a_clear_curve():
+    from starsieve.model.adapting.injecting import _doubting_absent_classes
+
+    model = starsieve.load_model()
+    stage = [stage for stage in model.sieve if isinstance(stage, GuardedClassStage)][-1]
+    survey = simulated_stars(55, 0, ("ECL", "RRLYR"))[0]
+    assert _doubting_absent_classes(stage, model.sift(survey.take(slice(60)))) is stage
+    doubting = _doubting_absent_classes(stage, model.sift(survey, field=False))
+    adapted = model.with_stages([doubting if each is stage else each for each in model.sieve])
+
+    curves, labels = simulated_stars(4, 1, ("ECL", "LPV", "RRLYR"))
+    before, after = (each.classify(curves, field=False) for each in (model, adapted))
+    odds = [(found["p_LPV"] / found["p_ECL"]).to_numpy() for found in (before, after)]
+    np.testing.assert_allclose(odds[1] / odds[0], 0.1, rtol=0.05)
+    assert after["class"].to_list() == list(labels)
+
+
+def test_a_star_that_merges_with_its_neighbour_is_set_aside():
+    random, stars = np.random.default_rng(0), []
+    for _ in range(30):
+        time = np.sort(random.uniform(0, 1500, 200))
+        merged = random.random(200) < random.uniform(0.2, 0.8)
+        stars.append((time, random.normal(17 - random.uniform(0.3, 1) * merged, 0.04), 0.04))
+    assert np.mean(answers(starsieve.load_model(), LightCurves.from_arrays(stars)) == "CONST") > 0.9
+
+
 @given(st.floats(0.05, 0.95))
 def test_shares_are_estimated_from_doubtful_answers(share):
     random = np.random.default_rng(0)

@@ -145,6 +145,8 @@ class Model:
             "radius": radius,
             "curve_only": curve_only,
         }
+        if is_auto(shares) and isinstance(data, LightCurves):  # both passes use one field
+            field = self._announced_field(data, field, period, metadata) or False
         shares = self.shares_in(data, shares, period=period, metadata=metadata, field=field)
         weights = self.class_weights(classes, shares)
         found = self.sift(data, period, metadata, noise, n_jobs, weights, field, **more).predictions
@@ -222,9 +224,7 @@ class Model:
             )
         if self.kind != "curves":
             raise StarsieveError("This model was trained on a table. Give it a table, not curves.")
-        learned = self.field_of(data, field, period, metadata)
-        if learned and learned is not field:
-            learned.announce()
+        learned = self._announced_field(data, field, period, metadata)
         curves, odds, last_stages = in_field(data, learned)
         status = curves.status
         if all(group.points != "main" for group in groups_of(self.all_features)):
@@ -281,6 +281,13 @@ class Model:
             return share if is_settled else constant_share(curves, "auto")
 
         return Fields.learn(stars, judge, insist=bool(field))
+
+    def _announced_field(
+        self, stars: LightCurves, field: Field | Fields | bool | None, *options: Any
+    ) -> Field | Fields | None:
+        if (learned := self.field_of(stars, field, *options)) and learned is not field:
+            learned.announce()
+        return learned
 
     def sift_rows(
         self, table: Table, period: str = "auto", status: list[str] | None = None, **options: Any

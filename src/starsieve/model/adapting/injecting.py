@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from starsieve.arrays import Floats, Mask
 from starsieve.classifiers import Network
 from starsieve.curves import OK, LightCurves
-from starsieve.errors import StarsieveError
+from starsieve.errors import StarsieveError, some_of
 from starsieve.model.model import Model
 from starsieve.model.sieve import Sifting, Stage
 from starsieve.model.stages import ClassStage, VariabilityStage
@@ -26,6 +26,7 @@ from starsieve.model.training.sieve import (
 )
 from starsieve.period import fit_fold
 from starsieve.predictors import Predictor
+from starsieve.predictors.calibrated import Calibrated
 from starsieve.predictors.classes import OnClasses
 from starsieve.predictors.combination import Combination
 from starsieve.simulation.degrade import MOST_POINTS, Observations, as_curves, thin
@@ -38,8 +39,11 @@ log = logging.getLogger(__name__)
 
 N_SIGNALS, MOST_PLANTED_POINTS = 6400, 4_000_000
 LEAST_HOSTS, MOST_HOSTS = 10, 1500
-OWN_SHARE = 0.2  # of the new networks in the blend; alone they would forget what real stars taught
+OWN_SHARE = 0.3  # of the new networks in the blend; alone they would forget what real stars taught
 FIELD_SHARE = 0.65  # the same where they have met the survey's own ordinary stars
+LEAST_VARIABLES = 100  # for the lack of a class to mean anything
+BEST_FEW, BEST_SHARE = 3, 0.005  # of the variables: those that must be sure of a class
+MOST_DISCOUNT = 10  # so that a clear curve keeps even a class that seemed absent
 SURE_VARIABLE = 0.995  # in a field, a star that is less sure to vary is taken for an ordinary one
 
 
@@ -104,7 +108,8 @@ def injected_model(
                 stage, predictor=_blend(stage.predictor, _network(seed, 1).learn(data), FIELD_SHARE)
             )
         if isinstance(stage, ClassStage) and not are_constant:
-            return _class_stage(stage, model, variables, seed)
+            stage = _class_stage(stage, model, variables, seed)
+            return _doubting_absent_classes(stage, sifting) if stage.uses_period else stage
         return stage
 
     with threadpool_limits(1, "blas"):  # its threads would change the order of sums
@@ -206,6 +211,19 @@ def _class_stage(stage: ClassStage, model: Model, rows: pl.DataFrame, seed: int)
     names = [name for _, name in model.subtypes]
     subtypes = stage.subtypes and blended(stage.subtypes, rows, "subtype", names)
     return replace(stage, predictor=predictor, subtypes=subtypes)
+
+
+def _doubting_absent_classes(stage: ClassStage, sifting: Sifting) -> ClassStage:
+    """A class whose best candidates in the survey are unsure is mostly the others' mistakes."""
+    found = sifting.predictions
+    if (stars := found.status == OK).sum() < LEAST_VARIABLES:
+        return stage
+    probabilities = stage.predictor.predict_proba(sifting.inputs.columns(stage.features, stars))
+    rank = max(BEST_FEW, int(BEST_SHARE * len(probabilities)))
+    factors = (np.sort(probabilities, axis=0)[-rank] ** 4).clip(1 / MOST_DISCOUNT)
+    if absent := np.array(found.classes)[factors < 0.25].tolist():
+        log.info("The survey seems to lack %s, which now need a clear curve.", some_of(absent, 16))
+    return replace(stage, predictor=Calibrated(stage.predictor, 1.0, np.log(factors)))
 
 
 def _network(seed: int, count: int) -> Network:

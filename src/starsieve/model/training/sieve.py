@@ -281,7 +281,7 @@ def _blend(
     """
     codes, tests = codes_of(rows, column, names), rows["tests"].to_numpy()
     data = training_data(rows, features, codes, len(names), weights(rows, column))
-    members = []
+    members: list[Predictor] = []
     for classifier in classifiers:
         own = replace(data, weights=weights(rows, column, REAL_FIRST if members else ORIGINS))
         members.append(classifier.learn(_drawn_by_weight(own.take_rows(~tests), most)))
