@@ -223,8 +223,8 @@ def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]
     shared: dict[str, Any] = {"tree_features": 0.25, "max_bins": 63, "random_state": seed}
     trees = Boost(110 + 35 * effort, 0.11, 24, 40, 0.6, 40_000 * (1 + effort), **shared)
     gates = [
-        Gate(list(NAMES["glance"]), [tiny], loses=0.0007),  # the next stage costs little more
-        Gate(PERIOD_FREE, [small]),
+        Gate(list(NAMES["glance"]), [tiny], loses=0.0003),  # the next stage costs little more
+        Gate(PERIOD_FREE, [small], loses=0.002),
         Gate([*PERIOD_FREE, *NAMES["screen"]], [small, trees], "screen"),
         Gate(SEARCHED, [trees], "full"),
     ]
