@@ -31,11 +31,11 @@ def support(**known):
     return dict(zip(stage.populations.kinds, by_kind / by_kind.max(), strict=True))
 
 
-def stars_of(kind, count, n_points=150, **given):
+def stars_of(kind, count, n_points=150, error=0.005, **given):
     random = np.random.default_rng(1)
     times = [np.sort(random.choice(TIME, n_points, replace=False)) for _ in range(count)]
     signals = [simulate(kind, time, random, **given).magnitude for time in times]
-    points = [(t, random.normal(11 + m, 0.005), 0.005) for t, m in zip(times, signals, strict=True)]
+    points = [(t, random.normal(11 + m, error), error) for t, m in zip(times, signals, strict=True)]
     return LightCurves.from_arrays(points)
 
 
@@ -111,7 +111,7 @@ def test_a_wrong_row_does_not_overrule_a_clear_curve():
 
 
 def test_only_a_surveys_own_magnitudes_count():
-    plain = stars_of("QSO", 20)
+    plain = stars_of("QSO", 20, error=0.03)  # as noisy as real ones, which are faint
     notes = plain._notes.copy()
     notes["calibrated"] = True
     as_given, calibrated = map(starsieve.classify, (plain, replace(plain, _notes=notes)))

@@ -40,7 +40,8 @@ def _variable(name: str, exposures: Floats, random: Generator) -> Floats:
         seen = np.isfinite(signal)
         if name in FROM_SPACE:
             return np.column_stack([time, random.normal(10 + signal, 5e-5), 5e-5 + 0 * time])
-        star = _observe(time[seen], random.uniform(14, 17) + signal[seen], random)
+        level = random.uniform(17, 18.5) if name == "QSO" else random.uniform(14, 17)
+        star = _observe(time[seen], level + signal[seen], random)
         if seen.sum() >= 20 and signal[seen].std() > 3 * np.median(star[:, 2]):
             return star
 

@@ -39,10 +39,10 @@ log = logging.getLogger(__name__)
 
 N_SIGNALS, MOST_PLANTED_POINTS = 6400, 4_000_000
 LEAST_HOSTS, MOST_HOSTS = 10, 1500
-OWN_SHARE = 0.3  # of the new networks in the blend; alone they would forget what real stars taught
+OWN_SHARE = 0.2  # of the new networks in the blend; alone they would forget what real stars taught
 FIELD_SHARE = 0.65  # the same where they have met the survey's own ordinary stars
 LEAST_VARIABLES = 100  # for the lack of a class to mean anything
-BEST_FEW, BEST_SHARE = 3, 0.005  # of the variables: those that must be sure of a class
+BEST_FEW = 3  # the stars that must be sure of a class
 MOST_DISCOUNT = 10  # so that a clear curve keeps even a class that seemed absent
 SURE_VARIABLE = 0.995  # in a field, a star that is less sure to vary is taken for an ordinary one
 
@@ -219,8 +219,7 @@ def _doubting_absent_classes(stage: ClassStage, sifting: Sifting) -> ClassStage:
     if (stars := found.status == OK).sum() < LEAST_VARIABLES:
         return stage
     probabilities = stage.predictor.predict_proba(sifting.inputs.columns(stage.features, stars))
-    rank = max(BEST_FEW, int(BEST_SHARE * len(probabilities)))
-    factors = (np.sort(probabilities, axis=0)[-rank] ** 4).clip(1 / MOST_DISCOUNT)
+    factors = (np.sort(probabilities, axis=0)[-BEST_FEW] ** 4).clip(1 / MOST_DISCOUNT)
     if absent := np.array(found.classes)[factors < 0.25].tolist():
         log.info("The survey seems to lack %s, which now need a clear curve.", some_of(absent, 16))
     return replace(stage, predictor=Calibrated(stage.predictor, 1.0, np.log(factors)))
