@@ -22,7 +22,7 @@ def scatter(time: Floats, error: Floats, random: Generator, in_space: bool = Fal
         noise *= random.lognormal(-0.05, random.uniform(0.1, 0.4), n)
     noise *= error
     typical = np.median(error)
-    night = np.unique(np.floor(time + 0.5 - np.median(time % 1)), return_inverse=True)[1]
+    night = _nights(time)
     if in_space:
         noise += (
             typical * 0.5 * random.random() ** 2 * wander(time, log_uniform(random, 1, 15), random)
@@ -38,6 +38,11 @@ def scatter(time: Floats, error: Floats, random: Generator, in_space: bool = Fal
             size = random.choice([-1, 1]) * log_uniform(random, 2, 9)
             faults += (night == bad) * size * random.normal(1, 0.25, n)
     return noise + typical * faults
+
+
+def _nights(time: Floats) -> Integers:
+    """The number of each point's night."""
+    return np.unique(np.floor(time + 0.5 - np.median(time % 1)), return_inverse=True)[1]
 
 
 def _systematics(time: Floats, night: Integers, random: Generator) -> Floats:
@@ -66,7 +71,7 @@ def spoilt_points(time: Floats, random: Generator) -> Floats:
 
 def blending(time: Floats, random: Generator) -> Floats:
     """Magnitudes that the seeing adds: a neighbour merges and parts, or a halo comes and goes."""
-    night = np.unique(np.floor(time + 0.5 - np.median(time % 1)), return_inverse=True)[1]
+    night = _nights(time)
     steady = random.uniform(0, 0.7)
     seeing = np.sqrt(1 - steady) * random.normal(size=len(time))
     seeing += np.sqrt(steady) * random.normal(size=night.max() + 1)[night]

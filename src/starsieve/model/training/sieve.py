@@ -295,7 +295,9 @@ def _blend(
         return float(loss), min(calibration.power, 1.0)
 
     grid = np.array(BLENDS if members[1:] else [[1.0]])
-    (_, power), shares = min(zip(map(fitted, grid), grid, strict=True), key=lambda pair: pair[0])
+    losses, powers = zip(*map(fitted, grid), strict=True)
+    best = int(np.argmin(losses))
+    shares, power = grid[best], powers[best]
     inner = Combination(members, "generalised", shares, 0.0) if members[1:] else members[0]
     held = rows.filter(origin="real").group_by("telescope", "label").len()
     holders = Counter(held.filter(pl.col("len") >= LEAST_STARS)["label"])
