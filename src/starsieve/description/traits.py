@@ -46,7 +46,7 @@ class Trait(NamedTuple):
 SAMPLING = Trait(
     "how it was observed",
     "points|span|typical_error|close_share|nights$|coverage|eclipse_points|colour_precision"
-    "|infrared|glance_",
+    "|infrared|glance_|daily_window",
 )
 # A feature belongs to the first trait that matches it.
 TRAITS = (
@@ -103,7 +103,7 @@ TRAITS = (
     ),
     Trait(
         "how exactly it repeats",
-        "power$|log_false|best_period_|screen_|folded_|unexplained|residual_|ratio_error",
+        "power$|log_false|best_period_|screen_|folded_|unexplained|residual_|ratio_error|drift_",
         [
             Quantity(
                 "unexplained", "a best fold that leaves {} of the variance", "%", "irregular", 0.5

@@ -14,6 +14,7 @@ from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
 from starsieve.features import (
     colour,
+    drift,
     eclipses,
     events,
     glance,
@@ -72,12 +73,18 @@ def _folded(batch: Batch) -> Floats:
     return np.hstack([fourier, dips, colour.compute(batch.curves, gains)])
 
 
+def _drift(batch: Batch) -> Floats:
+    periods, cycles = batch.inputs.T.copy()
+    return drift.compute(pooling.pool_in_phase(batch.curves, periods)[0], periods, cycles)
+
+
 _SCALE = ("pooled_median", "pooled_scatter")
 
 # Of two groups with one feature, the first is the cheaper.
 GROUPS = (
     Group("glance", glance.FEATURES, lambda batch: glance.compute(batch.curves), "all"),
     Group("band", colour.BAND_FEATURES, lambda batch: colour.compute_band(batch.curves), "all"),
+    Group("window", visits.WINDOW_FEATURES, lambda b: visits.compute_window(b.curves), "all"),
     Group(
         "robust",
         statistics.ROBUST_FEATURES,
@@ -158,6 +165,14 @@ GROUPS = (
         _folded,
         "all",
         ("best_period",),
+        searches=True,
+    ),
+    Group(
+        "drift",
+        drift.FEATURES,
+        _drift,
+        "all",
+        ("best_period", "best_period_cycles"),
         searches=True,
     ),
 )

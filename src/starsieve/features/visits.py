@@ -37,6 +37,9 @@ FEATURES = (
     Feature("season_share", "", "the share of the nights' variance that seasons' means explain"),
     Feature("season_correlation", "", "`night_correlation` once the seasons' means are removed"),
 )
+WINDOW_FEATURES = (
+    Feature("daily_window", "", "abs(mean of exp(2πi t)): near 1 from one site, near 0 from space"),
+)
 
 CLOSE, NIGHT, SEASON_GAP, SEASON = 1 / 24, 0.4, 45.0, 300.0  # days
 CLIP, MOST_CHI = 3.0, 10.0
@@ -49,6 +52,14 @@ def compute(curves: LightCurves, scales: Floats) -> Floats:
     return filled(
         ROW, len(curves), fill, curves.time, curves.value, curves.error, curves.offsets, scales
     )
+
+
+def compute_window(curves: LightCurves) -> Floats:
+    """Every star must have points."""
+    every = curves.all_bands
+    angle = (2 * np.pi * (every.time - np.floor(every.time))).astype(np.float32)
+    sums = np.add.reduceat([np.cos(angle), np.sin(angle)], every.offsets[:-1], 1, float)
+    return (np.hypot(*sums) / every.n_points)[:, None]
 
 
 @kernel
