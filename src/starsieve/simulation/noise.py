@@ -28,16 +28,21 @@ def scatter(time: Floats, error: Floats, random: Generator, in_space: bool = Fal
             typical * 0.5 * random.random() ** 2 * wander(time, log_uniform(random, 1, 15), random)
         )
     else:
-        noise += typical * _systematics(time, night, random)
+        noise += typical * weather(time) * _systematics(time, night, random)
     faults = np.zeros(n)
     if random.random() < 0.45:
         is_bad = random.random(n) < log_uniform(random, 0.002, 0.01 if in_space else 0.05)
         faults += is_bad * log_uniform(random, 3, 14) * random.normal(random.normal(0, 1), 0.7, n)
-    if not in_space and random.random() < 0.25:
+    if not in_space and random.random() < 0.25 * weather(time):
         for bad in random.choice(night, random.choice([1, 1, 2])):
             size = random.choice([-1, 1]) * log_uniform(random, 2, 9)
             faults += (night == bad) * size * random.normal(1, 0.25, n)
     return noise + typical * faults
+
+
+def weather(time: Floats) -> float:
+    """How much the air harms these times: 1 if they keep to the night, and less for a satellite."""
+    return float(np.interp(abs(np.exp(2j * np.pi * time).mean()), (0.35, 0.6), (0.45, 1)))
 
 
 def _nights(time: Floats) -> Integers:
@@ -67,6 +72,22 @@ def spoilt_points(time: Floats, random: Generator) -> Floats:
         return random.normal(0, 0.7) * (time > random.choice(time))
     is_spoilt = random.random(len(time)) < log_uniform(random, 0.005, 0.06)
     return is_spoilt * random.normal(random.normal(1, 2), log_uniform(random, 1, 5), len(time))
+
+
+def owned_up_to(error: Floats, random: Generator) -> tuple[Floats, Floats]:
+    """The strays of a pipeline that keeps its failed measurements, and the errors that it states.
+
+    Small errors often count the photons alone, and leave out the floor of the calibration.
+    """
+    strays, usual = np.zeros(len(error)), np.median(error)
+    if usual > 0 and random.random() < 0.15:
+        has_failed = random.random(len(error)) < log_uniform(random, 0.005, 0.08)
+        more = has_failed * np.minimum(usual * random.lognormal(2.3, 1, len(error)), 0.7)
+        strays, error = more * random.normal(0.8, 1.3, len(error)), np.hypot(error, more)
+    if random.random() < 0.25:
+        floor = log_uniform(random, 0.002, 0.012)
+        error = np.sqrt(np.maximum(error**2 - floor**2, (error / 5) ** 2))
+    return strays, error
 
 
 def blending(time: Floats, random: Generator) -> Floats:

@@ -22,7 +22,7 @@ STARED_AT = {"SOLAR": 1, "GDOR": 0.55, "ROT": 0.3, "DSCT": 0.18, "YSO": 0.12, "E
 USUALLY_STARED_AT = 0.05
 FAINT = ("QSO", "SN", "CV")  # seldom bright enough for small errors
 LEAST_BLENDED = 50  # points; with fewer, a blend cannot be told from a pulsator
-LEAST_CHI_SQUARE = 55  # a weaker signal is beyond any search, and is not called variable
+LEAST_CHI_SQUARE = 32  # a weaker signal is beyond any search, and is not called variable
 
 
 class Host(NamedTuple):
@@ -122,7 +122,8 @@ class Planter(NamedTuple):
         if not host.is_real and np.median(star.error) < 0.65:
             level = min(level, log_uniform(self.random, 0.02, 0.12))  # only a floor is ever missing
         scale = self._scale(host, level)
-        star = star._replace(magnitude=scale * star.magnitude, error=scale * star.error)
+        strays, error = noise.owned_up_to(scale * star.error, self.random)
+        star = star._replace(magnitude=scale * star.magnitude + strays, error=error)
         return Made(star, CONSTANT, "", np.nan, "", host.telescope, host.id)
 
     def blended_stars(self, count: int) -> list[Made]:
@@ -130,7 +131,7 @@ class Planter(NamedTuple):
         made = []
         for star in (self.constant_star() for _ in range(count)):
             points = star.observations
-            if len(points.time) >= LEAST_BLENDED and not points.is_stared_at:
+            if len(points.time) >= LEAST_BLENDED and noise.weather(points.time) > 0.7:
                 magnitude = points.magnitude + noise.blending(points.time, self.random)
                 made.append(star._replace(observations=points._replace(magnitude=magnitude)))
         return made
@@ -176,7 +177,7 @@ class Planter(NamedTuple):
             signal *= log_uniform(random, 0.004, 0.3)
 
         floor = log_uniform(random, *((2e-5, 3e-4) if in_space else (0.0012, 0.012)))
-        level = max(signal.std() / log_uniform(random, 0.5, 50), floor)
+        level = max(signal.std() / log_uniform(random, 0.35, 50), floor)
         if kind in FAINT:
             level = max(level, 3 * floor, log_uniform(random, 0.003, 0.3))
         scale = self._scale(host, min(level, 0.4 if kind in FAINT else 0.3))
@@ -189,7 +190,8 @@ class Planter(NamedTuple):
             signal += min(signal.std(), 0.01) * noise.scattered_light(time, random)
         if not in_space and random.random() < 0.15:  # a neighbour, or saturation
             scatter = scatter + min(signal.std(), 0.2) * noise.spoilt_points(time, random)
-        return Observations(time, signal + scatter, error, band)
+        strays, error = noise.owned_up_to(error, random)
+        return Observations(time, signal + scatter + strays, error, band)
 
 
 def _stands_out(time: Floats, signal: Floats, kind: str) -> bool:
@@ -198,5 +200,5 @@ def _stands_out(time: Floats, signal: Floats, kind: str) -> bool:
     independent = (len(np.unique(nights)) / len(time)) ** 0.35
     signal = signal.clip(-12, 12)
     if kind in SINGLE_EVENTS:
-        return len(np.unique(nights[np.abs(signal) > 3])) > 2 and signal @ signal > 80 / independent
-    return signal.std() > 0.5 and independent * len(time) * signal.var() > LEAST_CHI_SQUARE
+        return len(np.unique(nights[np.abs(signal) > 3])) > 2 and signal @ signal > 60 / independent
+    return signal.std() > 0.3 and independent * len(time) * signal.var() > LEAST_CHI_SQUARE

@@ -27,7 +27,10 @@ from starsieve.simulation.kinds import KINDS
 from starsieve.simulation.planting import Host, Made, Planter, Surveys
 from starsieve.simulation.templates import Template, Templates, fit_template
 
-COLUMNS = [*NAMES["glance"], "infrared", *SETS["sky"], *NAMES["screen"], *NAMES["rivals"]]
+COLUMNS = [
+    *(*NAMES["glance"], "infrared", "daily_window", *SETS["sky"]),
+    *(*NAMES["screen"], *NAMES["rivals"], *NAMES["drift"]),
+]
 # Stars planted in a round. The kinds that are most varied, or most easily mistaken, get most.
 PLANTED = {
     **{"RRAB": 380, "RRC": 380, "RRD": 220, "DCEP": 450, "DCEPS": 320, "DCEP(B)": 220},
@@ -35,7 +38,7 @@ PLANTED = {
     **{"ACEP": 180, "DSCT": 550, "GDOR": 250, "SOLAR": 60, "ROT": 800, "BE": 260, "YSO": 330},
     **{"CV": 300, "SN": 260, "ML": 260, "QSO": 400, CONSTANT: 1900},
 }
-BLENDED = 250  # more constant stars, which a neighbour spoils
+BLENDED = 400  # more constant stars, which a neighbour spoils
 SHORT_EVERY = 5  # one round in so many has only short curves
 COPIED_CONSTANT = 250  # of a telescope, in a round
 COPIES = 3.0  # of a subtype in a telescope, times the root of its size

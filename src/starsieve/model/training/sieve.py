@@ -43,9 +43,10 @@ from starsieve.tuning.calibration import calibrate
 # What tells of the survey alone. A gate needs it, to know what noise can do; a class must not.
 CADENCE = (
     *("pooled_points", "pooled_span", "typical_error", "close_share", "nights", "coverage"),
-    *("eclipse_points", "colour_precision"),
+    *("eclipse_points", "colour_precision", "daily_window"),
 )
-PERIOD_FREE, SEARCHED = list(SETS["sky-fast"]), [*SETS["sky"], *NAMES["rivals"]]
+PERIOD_FREE = list(SETS["sky-fast"])
+SEARCHED = [*SETS["sky"], *NAMES["rivals"], *NAMES["drift"], "daily_window"]
 ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's weight
 REAL_FIRST = {"real": 0.35, "copy": 0.3, "planted": 0.35}  # for a blend's later members
 CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
@@ -76,9 +77,10 @@ LIMITS = {
     **dict.fromkeys(("SOLAR", "SN", "ML", "QSO"), (NO_PERIOD, ANY, ANY)),
 }
 SHOWN_BY = (  # the features by which a made variable must show
-    *("best_period", "best_period_false_alarm", "box_significance"),
+    *("best_period", "pooled_cycle", "best_period_false_alarm", "box_significance"),
     *("pooled_scatter_over_error", "night_significance"),
 )
+MANY_MODES = ("DSCT", "GDOR", "ROT", "LPV")  # any period near the planted one is their own
 _IS_CONSTANT = pl.col("label") == CONSTANT
 
 
@@ -198,15 +200,17 @@ def codes_of(rows: pl.DataFrame, column: str, names: list[str]) -> Integers:
 def variability_data(rows: pl.DataFrame, features: list[str]) -> tuple[TrainingData, Mask]:
     """Constant and variable stars weigh the same. Also returns which rows are real stars.
 
-    A made variable that shows nothing at all is left out.
+    A made variable that shows nothing at all is left out. So is a weak one whose best period is
+    not its own, since it would teach that the peaks of noise are signals.
     """
-    shows_nothing = (
-        (pl.col("best_period_false_alarm") > -2)
-        & (pl.col("pooled_scatter_over_error").fill_nan(0) < 2)
-        & (pl.col("night_significance") < 4)
-        & (pl.col("box_significance") < 5)
-    )
-    rows = rows.filter(_IS_CONSTANT | (pl.col("origin") == "real") | ~shows_nothing)
+    scatter = pl.col("pooled_scatter_over_error")
+    octaves = (pl.col("pooled_cycle") / pl.col("period")).log(2).fill_nan(None).fill_null(np.inf)
+    is_own = octaves.abs() < pl.when(pl.col("label").is_in(MANY_MODES)).then(0.5).otherwise(0.01)
+    is_own |= (octaves + 1).abs() < 0.01
+    has_peak = (pl.col("best_period_false_alarm") <= -2) | (pl.col("box_significance") >= 5)
+    shows = has_peak & (is_own | (scatter.fill_nan(2) > 1.5))
+    shows |= (scatter.fill_nan(0) >= 2) | (pl.col("night_significance") >= 4)
+    rows = rows.filter(_IS_CONSTANT | (pl.col("origin") == "real") | shows)
     varies = (rows["label"] != CONSTANT).to_numpy()
     by_origin = pl.col("origin").replace_strict(CONSTANT_ORIGINS) / pl.len().over("origin")
     weight = np.empty(len(rows))
@@ -225,7 +229,7 @@ def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]
     gates = [
         Gate(list(NAMES["glance"]), [tiny], loses=0.0003),  # the next stage costs little more
         Gate(PERIOD_FREE, [small], loses=0.002),
-        Gate([*PERIOD_FREE, *NAMES["screen"]], [small, trees], "screen"),
+        Gate([*PERIOD_FREE, *NAMES["screen"], "daily_window"], [small, trees], "screen"),
         Gate(SEARCHED, [trees], "full"),
     ]
     data, is_real = variability_data(rows, COLUMNS)

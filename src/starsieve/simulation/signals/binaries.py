@@ -9,7 +9,7 @@ from starsieve.simulation.signals.processes import as_magnitudes, fading_wave, l
 
 def detached(time: Floats, random: Generator, period: float = 2.0) -> Floats:
     """EA: twins, unequal dwarfs, or an Algol whose large cool star hides the hot one."""
-    reach = float(np.clip(0.6 * (period / log_uniform(random, 0.25, 2.4)) ** -0.62, 0.03, 0.58))
+    reach = float(np.clip(0.6 * (period / log_uniform(random, 0.25, 2.4)) ** -0.62, 0.02, 0.58))
     draw, lag = random.random(), 0.0
     if draw < 0.25 and period > 0.7:
         reach, size = random.uniform(0.75, 1.1) * 0.52 * period**-0.15, random.uniform(0.8, 1.9)
@@ -21,8 +21,10 @@ def detached(time: Floats, random: Generator, period: float = 2.0) -> Floats:
         brightness = random.uniform(0.7, 1) if draw < 0.7 else random.uniform(0.03, 0.7)
         lag = random.normal(0, 0.09) if period > 2.5 and random.random() < 0.3 else 0.0
     magnitude = _orbit(time, random, period, reach, size, brightness, lag)
-    if random.random() < 0.3:
-        magnitude += log_uniform(random, 0.002, 0.03) * fading_wave(time, period, 100, random)
+    if random.random() < 0.4:  # spots, which only close stars carry round with the orbit
+        turn = period if period < random.uniform(2, 12) else log_uniform(random, 1, 30)
+        spots = fading_wave(time, turn, log_uniform(random, 8, 150), random)
+        magnitude += log_uniform(random, 0.002, 0.04) * spots
     return magnitude
 
 

@@ -137,7 +137,7 @@ def semiregular(time: Floats, random: Generator, period: float = 60.0) -> Floats
         time, log_uniform(random, 1, 12) * period, random
     )
     magnitude += random.uniform(0, 0.35) * wander(time, period / 4, random)
-    magnitude += 0.8 * random.random() ** 3 * wander(time, log_uniform(random, 200, 900), random)
+    magnitude += 1.5 * random.random() ** 3 * wander(time, log_uniform(random, 200, 1800), random)
     if random.random() < 0.35 and period < 130:
         magnitude += random.uniform(0.7, 2.5) * wave(time, random.uniform(7, 12) * period, random)
     return size * magnitude
