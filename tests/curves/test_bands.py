@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import polars as pl
 import pytest
@@ -68,6 +70,13 @@ def test_bands_survive_taking_and_concatenating(table):
     assert lone.all_bands.time is lone.time
     mixed = LightCurves.concatenate([curves.take([3, 1]), lone, curves.take([2, 0])])
     assert_holds(mixed.take([0, 1, 3, 4]), table)
+
+
+def test_bands_and_notes_survive_pickling(table):
+    curves = from_points(table)
+    copy = pickle.loads(pickle.dumps(curves.keep_points(curves.all_bands.time > 60)))
+    assert_holds(copy, table.filter(pl.col("time") > 60))
+    assert (copy.dropped["bad exposure"] == curves.n_points - copy.n_points).all()
 
 
 def test_dropping_points_keeps_the_main_band_and_counts_the_loss(table):

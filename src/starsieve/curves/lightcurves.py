@@ -25,6 +25,7 @@ from starsieve.curves.star import Star
 from starsieve.curves.units import directions, with_units
 from starsieve.errors import StarsieveError, some_of
 
+_NOTE_NAMES = BLANK_NOTES.dtype.names or ()
 _CLOCK_MATTERS = 0.02  # of a period
 _OTHER_CLOCKS = "times are not all heliocentric, and may be 8 minutes off"
 
@@ -95,6 +96,15 @@ class LightCurves:
     def __post_init__(self) -> None:
         if len(self._notes) != len(self.ids):
             object.__setattr__(self, "_notes", BLANK_NOTES.repeat(len(self.ids)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # NumPy pickles records that hold text one by one, which takes longer than all the points.
+        return vars(self) | {"_notes": {name: self._notes[name] for name in _NOTE_NAMES}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _notes=BLANK_NOTES.repeat(len(state["ids"])))
+        for name in _NOTE_NAMES:
+            self._notes[name] = state["_notes"][name]
 
     def __len__(self) -> int:
         return len(self.ids)
