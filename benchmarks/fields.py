@@ -6,6 +6,7 @@ python benchmarks/fields.py [ordinary] [planted] [completeness] [cost] [--model 
 import argparse
 import tempfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from harness import SHARED, print_table, time_and_memory  # isort: skip
@@ -71,29 +72,35 @@ def by_formula(kind, time, period, amplitude, random):
     return amplitude * (shape - np.median(shape))
 
 
+def found_by_formula(model, curves, kind, truths, random):
+    """The classes of these periods and amplitudes, in a field that is learned anew with them."""
+
+    def plant(quiet):
+        stars = zip(map(quiet.curve, range(len(quiet))), truths.rows(), strict=True)
+        return LightCurves.from_arrays(
+            (time, value + by_formula(kind, time, *truth, random), error)
+            for (time, value, error), truth in stars
+        )
+
+    hosts = random.permutation(len(curves))[: len(truths)]
+    return model.classify(with_signals(curves, hosts, plant))["class"][: len(hosts)]
+
+
 def completeness(model, _):
-    """Against formulas of like periods and amplitudes, in a field that is learned anew."""
+    """Against formulas of like periods and amplitudes, in a twentieth of the stars or a third."""
     random, rows = np.random.default_rng(1), []
-    for name in ("dr5-field", "ztf-field"):
+    for name, kind in product(("dr5-field", "ztf-field"), ("RRAB", "EW")):
         curves = read(name)
-        for kind in ("RRAB", "EW"):
-            stated = starsieve.completeness(curves, model, kinds=kind, n=300)
-            truths = stated.injections["true_period", "true_amplitude"].rows()
-
-            def plant(quiet, kind=kind, truths=truths):
-                stars = zip(map(quiet.curve, range(len(quiet))), truths, strict=True)
-                return LightCurves.from_arrays(
-                    (time, value + by_formula(kind, time, *truth, random), error)
-                    for (time, value, error), truth in stars
-                )
-
-            hosts = random.permutation(len(curves))[: len(truths)]
-            found = model.classify(with_signals(curves, hosts, plant))["class"][: len(hosts)]
-            said = stated.by().row(0, named=True)
-            shares = said["recovered"], found.eq_missing(KINDS[kind].label).mean()
-            shares += said["detected"], found.is_not_null().mean()
-            rows.append([name, kind, *(f"{share:.3f}" for share in shares)])
-    print_table(["", "", "right class: stated", "found", "any class: stated", "found"], rows)
+        stated = starsieve.completeness(curves, model, kinds=kind, n=1000)
+        said, truths = stated.by(), stated.injections["true_period", "true_amplitude"]
+        shares = [said["recovered"][0], said["detected"][0]]
+        for one_in in (20, 3):
+            parts = truths.iter_slices(len(curves) // one_in)
+            found = pl.concat(found_by_formula(model, curves, kind, p, random) for p in parts)
+            shares += found.eq_missing(KINDS[kind].label).mean(), found.is_not_null().mean()
+        rows.append([name, kind, *(f"{share:.3f}" for share in shares)])
+    ways = product(("stated", "in a twentieth", "in a third"), ("right class", "any class"))
+    print_table(["", "", *map(": ".join, ways)], rows)
 
 
 def cost(model, n_stars):

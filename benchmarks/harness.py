@@ -4,6 +4,7 @@ Import it before NumPy, so that the thread limits hold.
 """
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -31,13 +32,9 @@ def time_once(function):
 def time_and_memory(*arguments):
     """Seconds and peak megabytes of one starsieve command."""
     command = [sys.executable, "-m", "starsieve", *map(str, arguments), "--quiet"]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, peak_bytes / 1e6
+    # A child's peak starts at its parent's size, so a small process stands between.
+    printed = subprocess.check_output([sys.executable, __file__, *command])
+    return tuple(map(float, printed.split()))
 
 
 def print_table(header, rows):
@@ -46,3 +43,9 @@ def print_table(header, rows):
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+if __name__ == "__main__":
+    seconds = time_once(lambda: subprocess.check_call(sys.argv[1:], stdout=subprocess.DEVNULL))
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)

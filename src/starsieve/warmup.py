@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from starsieve.curves import OK, LightCurves
-from starsieve.features import drift, eclipses, extract
+from starsieve.features import eclipses, extract
 from starsieve.features.registry import FEATURES, SEARCHED
 from starsieve.period import find_periods, fit_fold, fit_fourier
 from starsieve.period.candidates import N_CANDIDATES
@@ -30,7 +30,7 @@ def help_to_compile(number: int, count: int) -> None:
     block.stars["skewness"] = 1  # so that eclipses are measured too
     steps: list[Callable[[], object]] = [
         lambda: fit_fourier(star, period),
-        lambda: (fit_fold(star, 0, period[0]), drift.compute(star, period, np.ones(1))),
+        lambda: fit_fold(star, 0, period[0]),
         lambda: measure(block, no_candidates),
         lambda: box_candidates(block, np.zeros(1), no_candidates),
         lambda: (eclipses.compute(star, period), extract(star, sorted(FEATURES - SEARCHED))),
