@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from scipy import ndimage, stats
 
 from starsieve import LightCurves, features
-from starsieve.features import drift, eclipses, spectrum, walk
+from starsieve.features import eclipses, spectrum, walk
 from starsieve.features.pooling import pool, pool_in_phase
 from starsieve.features.registry import NAMES
-from starsieve.period.series.pooling import observations_of, pool_bands, series_of
 
 seeds = st.integers(0, 10**6)
 
@@ -195,46 +194,6 @@ def test_eclipses_of_known_depth_and_width(seed, width, ratio, second_phase):
     np.testing.assert_allclose(row[[0, 1, 3, 4, 5]], expected, atol=0.004)
     assert row[2] == pytest.approx(np.sum(apart[0] < width / 2), abs=3)
     assert (row[7] > 0.5, row[12]) == (True, pytest.approx(0, abs=1e-9))
-
-
-@given(seeds, st.sampled_from([1, 2]))
-def test_drift_equals_its_sums_over_all_pairs(seed, cycles):
-    curves, period = LightCurves.from_arrays([random_curve(seed)]), 2 * np.pi * cycles
-    series = series_of(pool_bands(observations_of(curves)[0], np.arange(1), plain=True), 0)
-    t, n = series.time, len(series.time)
-    root, orders = np.sqrt(n * series.weight), np.arange(1, min(4 * cycles, n // 8) + 1)
-    angles = 2 * np.pi * np.outer(t / period, orders)
-    design = np.column_stack([np.cos(angles), np.sin(angles), np.ones(n)])
-    ridge = np.diag([0.2] * 2 * len(orders) + [0])
-    fit = np.linalg.solve(design.T * root**2 @ design + ridge, design.T * root**2 @ series.y)
-    left, (a, b) = root * (series.y - design @ fit), fit[:-1].reshape(2, -1)
-    deviation = np.sqrt(np.pi / 2) * np.abs(left).mean()
-    z, curve = (left / deviation).clip(-3, 3), design[:, :-1] @ fit[:-1]
-    slope = np.cos(angles) @ (orders * b) - np.sin(angles) @ (orders * a)
-    lag, middle = t - t[:, None], max(8 * np.pi, t[-1] / 100)
-    slow = []
-    for x in (np.ones(n), curve, slope):
-        x = root * x / np.sqrt(np.mean(x**2))
-        for least, most in (0, 0.6 * np.pi), (np.pi, middle), (middle, max(24 * np.pi, t[-1] / 8)):
-            pairs = (least < lag) & (lag <= most)
-            count = x**2 @ pairs @ x**2
-            slow.append((x * z) @ pairs @ (x * z) / (count + 5) if count >= 2 else np.nan)
-    sizes = np.sign(slow) * np.sqrt(np.abs(slow) / np.mean(curve**2)) * deviation
-    found = drift.compute(curves, np.array([period]), np.array([float(cycles)]))[0]
-    np.testing.assert_allclose(found, [*slow, *sizes], rtol=1e-4, atol=1e-5)
-
-
-@pytest.mark.parametrize("part", ["level", "height", "phase"])
-def test_drift_names_what_changes(part):
-    random = np.random.default_rng(0)
-    t = np.sort(random.uniform(0, 2000, 800))
-    change = dict.fromkeys(["level", "height", "phase"], 0) | {part: 0.2 * np.sin(t / 200)}
-    m = change["level"] + (1 + change["height"]) * np.sin(2 * np.pi * t / 3 + change["phase"])
-    found = measured((t, m + random.normal(0, 0.05, 800)), "drift", periods=np.array([3.0]))
-    sizes = {name: found[f"drift_{name}_apart"] for name in change}
-    # The change has a deviation of 0.14, and the curve one of 0.71.
-    assert sizes.pop(part) == pytest.approx(0.2 if part == "level" else 0.14, rel=0.15)
-    assert max(sizes.values()) < 0.06
 
 
 @given(seeds)

@@ -224,6 +224,18 @@ def test_a_faint_delta_scuti_is_not_taken_for_noise():
     assert star["period"][0] == pytest.approx(2 * np.pi * 0.0131, rel=1e-3)
 
 
+@pytest.mark.parametrize(("amplitude", "least", "most"), [(0, 0, 0.02), (0.03, 0.85, 1)])
+def test_bright_stars_of_small_amplitude_in_a_hundred_points(amplitude, least, most):
+    random, stars = np.random.default_rng(0), []
+    for _ in range(60):
+        time = np.sort(np.add.outer(random.uniform(0, 1100, 25), [0, 0.014, 0.089, 0.103]), None)
+        frequencies = 10 ** random.uniform(-1, 1) * np.array([1, random.uniform(0.7, 1.3)])
+        modes = np.sin(2 * np.pi * np.outer(time, frequencies)) @ [0.5, 0.25]
+        stars.append((time, random.normal(7 + amplitude * modes, 0.008), np.full(100, 0.008)))
+    found = starsieve.classify(LightCurves.from_arrays(stars))
+    assert least <= found["class"].is_not_null().mean() <= most
+
+
 def test_a_star_of_no_known_class_is_novel():
     def flaring(t, m, e):
         return t, np.random.default_rng(0).normal(15, e) - 4 * (t % 47 < 4), e

@@ -103,7 +103,7 @@ TRAITS = (
     ),
     Trait(
         "how exactly it repeats",
-        "power$|log_false|best_period_|screen_|folded_|unexplained|residual_|ratio_error|drift_",
+        "power$|log_false|best_period_|screen_|folded_|unexplained|residual_|ratio_error",
         [
             Quantity(
                 "unexplained", "a best fold that leaves {} of the variance", "%", "irregular", 0.5

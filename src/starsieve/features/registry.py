@@ -14,7 +14,6 @@ from starsieve.arrays import Floats
 from starsieve.curves import LightCurves
 from starsieve.features import (
     colour,
-    drift,
     eclipses,
     events,
     glance,
@@ -71,11 +70,6 @@ def _folded(batch: Batch) -> Floats:
     fourier = periodic.compute(pooled, periods, batch.n_jobs)
     dips = eclipses.compute(pooled, periods)
     return np.hstack([fourier, dips, colour.compute(batch.curves, gains)])
-
-
-def _drift(batch: Batch) -> Floats:
-    periods, cycles = batch.inputs.T.copy()
-    return drift.compute(pooling.pool_in_phase(batch.curves, periods)[0], periods, cycles)
 
 
 _SCALE = ("pooled_median", "pooled_scatter")
@@ -165,14 +159,6 @@ GROUPS = (
         _folded,
         "all",
         ("best_period",),
-        searches=True,
-    ),
-    Group(
-        "drift",
-        drift.FEATURES,
-        _drift,
-        "all",
-        ("best_period", "best_period_cycles"),
         searches=True,
     ),
 )

@@ -8,11 +8,13 @@ from starsieve.arrays import Floats
 from starsieve.curves import OK, LightCurves
 from starsieve.field import Field, Fields
 from starsieve.field.fields import Corrected
+from starsieve.field.finding import NONE
 from starsieve.field.groups import STANDS_OUT
 from starsieve.field.witnesses import BY_CHANCE
 from starsieve.model.sieve import Sifting, Stage
 
-ORDINARY_ODDS = 0.1  # of varying, for a star that scatters like its field
+FIELD_ODDS = 0.5  # of varying, for a star of a field against one of a list
+ORDINARY_ODDS = 0.1  # for one that scatters like its field
 SHARED_ODDS = 0.1  # for one whose period is hardly stronger than in ordinary stars
 PLAIN = 0.5  # an excess
 SHARED_PERIOD = "period shared by other stars of the field"
@@ -53,7 +55,8 @@ class _FieldStage(Stage):
         excess, groups = self.stars.excess, self.fields.groups
         redness = np.array([group.redness for group in groups])[self.stars.group]
         is_ordinary = (excess < STANDS_OUT) & ~(strength > BY_CHANCE * redness)
-        odds = np.where(is_ordinary, ORDINARY_ODDS / redness, 1) / sifting.odds
+        usual = np.where(self.stars.group == NONE, 1, FIELD_ODDS)
+        odds = np.where(is_ordinary, ORDINARY_ODDS / redness, usual) / sifting.odds
         # Narrow eclipses have little power at their period, however deep they are.
         odds[is_shared & (strength < BY_CHANCE) & (excess < 2 * STANDS_OUT)] *= SHARED_ODDS
         yes = found.variability * odds

@@ -103,7 +103,7 @@ def injected_model(
 
     def adapted(stage: Stage) -> Stage:
         if isinstance(stage, VariabilityStage) and n_quiet:  # residuals hold no survey's faults
-            data = variability_data(rows, stage.features)[0]
+            data = variability_data(rows, stage.features)
             return replace(
                 stage, predictor=_blend(stage.predictor, _network(seed, 1).learn(data), FIELD_SHARE)
             )

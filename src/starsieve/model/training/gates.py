@@ -35,22 +35,25 @@ class Gate(NamedTuple):
 
 
 def learn_gates(
-    gates: Sequence[Gate], data: TrainingData, names: list[str], is_real: Mask, seed: int = 0
+    gates: Sequence[Gate], data: TrainingData, names: list[str], is_real: Mask | None, seed: int = 0
 ) -> list[VariabilityStage]:
-    """Each gate learns from the rows that reach it. `data.y` is 1 for a star that varies."""
+    """Each gate learns from the rows that reach it. `data.y` is 1 for a star that varies.
+
+    The ordinary stars that are real set the threshold. With no `is_real`, even odds are enough.
+    """
     stages, waiting, varies = [], np.ones(len(data), bool), data.y == 1
     strays = np.random.default_rng(seed).random(len(data)) < STRAGGLERS
     for gate in gates:
         rows = waiting | strays if (waiting & ~varies).sum() > 50 else np.ones(len(data), bool)
         own = data.take_columns(np.array([names.index(name) for name in gate.features]))
-        own, variability = own.take_rows(rows), np.zeros(len(data))
-        variability[rows] = _held_out(gate, own, seed)
-        variability[~waiting] = 0
+        own, variability, is_last = own.take_rows(rows), np.zeros(len(data)), gate is gates[-1]
+        if is_real is not None or not is_last:
+            variability[rows] = _held_out(gate, own, seed)
+            variability[~waiting] = 0
 
-        ordinary = variability[is_real & ~varies if (is_real & ~varies).any() else ~varies]
-        varies_from = float(np.clip(np.quantile(ordinary, SET_ASIDE), *VARIES_FROM))
-        ends_below = varies_from
-        if gate is not gates[-1]:
+        needed = 0 if is_real is None else np.quantile(variability[is_real & ~varies], SET_ASIDE)
+        ends_below = varies_from = float(np.clip(needed, *VARIES_FROM))
+        if not is_last:
             at_risk = varies & waiting
             lost = _quantile(variability[at_risk], data.weights[at_risk], gate.loses)
             ends_below = min(lost, varies_from / 2)

@@ -29,7 +29,7 @@ from starsieve.simulation.templates import Template, Templates, fit_template
 
 COLUMNS = [
     *(*NAMES["glance"], "infrared", "daily_window", *SETS["sky"]),
-    *(*NAMES["screen"], *NAMES["rivals"], *NAMES["drift"]),
+    *(*NAMES["screen"], *NAMES["rivals"]),
 ]
 # Stars planted in a round. The kinds that are most varied, or most easily mistaken, get most.
 PLANTED = {

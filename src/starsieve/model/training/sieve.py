@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from starsieve.arrays import Array, Floats, Integers, Mask
+from starsieve.arrays import Array, Floats, Integers
 from starsieve.classifiers import Boost, Network
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.curves import LightCurves
@@ -45,8 +45,7 @@ CADENCE = (
     *("pooled_points", "pooled_span", "typical_error", "close_share", "nights", "coverage"),
     *("eclipse_points", "colour_precision", "daily_window"),
 )
-PERIOD_FREE = list(SETS["sky-fast"])
-SEARCHED = [*SETS["sky"], *NAMES["rivals"], *NAMES["drift"], "daily_window"]
+PERIOD_FREE, SEARCHED = list(SETS["sky-fast"]), [*SETS["sky"], *NAMES["rivals"], "daily_window"]
 ORIGINS = {"real": 0.12, "copy": 0.23, "planted": 0.65}  # shares of a class's weight
 REAL_FIRST = {"real": 0.35, "copy": 0.3, "planted": 0.35}  # for a blend's later members
 CONSTANT_ORIGINS = {"real": 0.42, "copy": 0.2, "planted": 0.38}
@@ -197,8 +196,8 @@ def codes_of(rows: pl.DataFrame, column: str, names: list[str]) -> Integers:
     return rows[column].replace_strict(names, range(len(names))).to_numpy().astype(np.int64)
 
 
-def variability_data(rows: pl.DataFrame, features: list[str]) -> tuple[TrainingData, Mask]:
-    """Constant and variable stars weigh the same. Also returns which rows are real stars.
+def variability_data(rows: pl.DataFrame, features: list[str]) -> TrainingData:
+    """Constant and variable stars weigh the same.
 
     A made variable that shows nothing at all is left out. So is a weak one whose best period is
     not its own, since it would teach that the peaks of noise are signals.
@@ -217,8 +216,7 @@ def variability_data(rows: pl.DataFrame, features: list[str]) -> tuple[TrainingD
     weight[varies] = weights(rows.filter(varies))
     weight[~varies] = rows.filter(~varies).select(by_origin).to_series()
     weight /= np.bincount(varies, weight)[varies.astype(int)]
-    is_real = (rows["origin"] == "real").to_numpy()
-    return training_data(rows, features, varies.astype(np.int64), 2, weight), is_real
+    return training_data(rows, features, varies.astype(np.int64), 2, weight)
 
 
 def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]:
@@ -232,8 +230,8 @@ def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]
         Gate([*PERIOD_FREE, *NAMES["screen"], "daily_window"], [small, trees], "screen"),
         Gate(SEARCHED, [trees], "full"),
     ]
-    data, is_real = variability_data(rows, COLUMNS)
-    return learn_gates(gates, data, COLUMNS, is_real, seed)
+    # Even odds suit a list of stars. A field, of which few vary, lowers its stars' odds itself.
+    return learn_gates(gates, variability_data(rows, COLUMNS), COLUMNS, None, seed)
 
 
 def _class_stage(
