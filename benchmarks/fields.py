@@ -39,24 +39,27 @@ def ordinary(model, _):
     print_table(["given no class", "stars", "--no-field", "default"], rows)
 
 
-def with_signals(curves, hosts, plant):
-    """The whole field, in which `hosts` come first and carry signals."""
+def with_signals(curves, hosts, variables):
+    """The whole field, in which these `variables` come first, in place of `hosts`."""
     others = np.setdiff1d(np.arange(len(curves)), hosts)
-    return LightCurves.concatenate([plant(curves.take(hosts)), curves.take(others)])
+    return LightCurves.concatenate([variables, curves.take(others)])
 
 
 def planted(model, _):
-    """RR Lyrae in a quarter of `ztf-field`, and in half."""
+    """RR Lyrae in a quarter of `ztf-field`, and in half; six times over."""
     curves, random, rows = read("ztf-field"), np.random.default_rng(0), []
     for share in (0.25, 0.5):
-        hosts = random.permutation(len(curves))[: int(share * len(curves))]
-        kinds = random.choice(["RRAB", "RRC"], len(hosts), p=[0.7, 0.3])
-        sky = with_signals(curves, hosts, lambda quiet, kinds=kinds: inject(quiet, kinds)[0])
-        for asked in (False, None):
-            found = model.classify(sky, field=asked)["class"]
-            own, others = found[: len(hosts)], found[len(hosts) :]
+        n, skies = int(share * len(curves)), []
+        for seed in range(6):
+            kinds = random.choice(["RRAB", "RRC"], n, p=[0.7, 0.3])
+            hosts = random.permutation(len(curves))[:n]
+            skies.append(
+                with_signals(curves, hosts, inject(curves.take(hosts), kinds, seed=seed)[0])
+            )
+        for flag, asked in (("--no-field", False), ("default", None)):
+            found = [model.classify(sky, field=asked)["class"] for sky in skies]
+            own, others = pl.concat(f[:n] for f in found), pl.concat(f[n:] for f in found)
             shares = own.is_not_null(), own.eq_missing("RRLYR"), others.is_null()
-            flag = "default" if asked is None else "--no-field"
             rows.append([share, flag, *(f"{hits.mean():.3f}" for hits in shares)])
     print_table(["planted in", "", "keep a class", "RRLYR", "others with no class"], rows)
 
@@ -74,16 +77,12 @@ def by_formula(kind, time, period, amplitude, random):
 
 def found_by_formula(model, curves, kind, truths, random):
     """The classes of these periods and amplitudes, in a field that is learned anew with them."""
-
-    def plant(quiet):
-        stars = zip(map(quiet.curve, range(len(quiet))), truths.rows(), strict=True)
-        return LightCurves.from_arrays(
-            (time, value + by_formula(kind, time, *truth, random), error)
-            for (time, value, error), truth in stars
-        )
-
     hosts = random.permutation(len(curves))[: len(truths)]
-    return model.classify(with_signals(curves, hosts, plant))["class"][: len(hosts)]
+    variables = LightCurves.from_arrays(
+        (time, value + by_formula(kind, time, *truth, random), error)
+        for (time, value, error), truth in zip(map(curves.curve, hosts), truths.rows(), strict=True)
+    )
+    return model.classify(with_signals(curves, hosts, variables))["class"][: len(hosts)]
 
 
 def completeness(model, _):

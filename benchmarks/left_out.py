@@ -31,7 +31,8 @@ def sample(stars, most):
 
 @cache
 def all_rows(folder):
-    return training_rows(SHARED / "data", folder)
+    """Without the infrared rounds, since no telescope that is left out works there."""
+    return training_rows(SHARED / "data", folder, n_infrared=0)
 
 
 @cache

@@ -10,7 +10,7 @@ from starsieve import LightCurves, read_curves
 from starsieve.model.training.rows import RealStars, RowMaker, real_rows
 
 CONSTANT, OTHER = "CONST", "OTHER"
-ROUNDS = 20
+ROUNDS, INFRARED_ROUNDS = 20, 3
 
 # File, telescope and credit. A telescope's sets are left out together.
 SETS = {
@@ -78,7 +78,7 @@ def is_learned():
     return ~(pl.col("held_out") | (pl.col("label") == OTHER) | contact_binary | any_cepheid)
 
 
-def training_rows(data, folder=None, on_making=None):
+def training_rows(data, folder=None, on_making=None, n_infrared=INFRARED_ROUNDS):
     """The rows of the real stars that are learned from, and of those made from them."""
 
     def kept(name, make):
@@ -98,7 +98,9 @@ def training_rows(data, folder=None, on_making=None):
 
     real = kept("real", lambda: real_rows(read_sets(data)))
     learned = real.select(is_learned()).to_series()
-    rounds = (kept(number, lambda n=number: maker().round(n)) for number in range(ROUNDS))
+    rounds = [kept(n, lambda n=n: maker().round(n)) for n in range(ROUNDS)]
+    for n in range(n_infrared):
+        rounds.append(kept(f"infrared-{n}", lambda n=n: maker().infrared_round(n)))
     rows = pl.concat([real.filter(learned), *rounds], how="diagonal_relaxed")
     # These young stars show spots and nothing else, and would teach that K2's rotators are young.
     left = pl.col("pooled_unexplained")

@@ -24,7 +24,7 @@ Judge = Callable[[LightCurves], float]
 
 JUDGED = 60  # ordinary stars of a pool
 # The share of them that must seem constant, by the spread of their scatter: amplitudes differ.
-QUIET_SHARE = (0.15, 0.3), (0.75, 0.85)
+QUIET_SHARE = (0.15, 0.3), (0.75, 0.9)
 MOST_REFUSED = 3
 SURE_FROM = 100  # stars; fewer among many variables seem a field only by chance
 _MOST_LISTED = 4

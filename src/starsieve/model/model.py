@@ -36,6 +36,7 @@ from starsieve.predictors import Predictor
 from starsieve.predictors.delegating import Delegation
 from starsieve.tables import Table
 
+DOUBTFUL = 0.85  # a variability that what is left of a field's faults can reach
 PLAINLY_VARY = 0.4  # with a smaller share constant by their period-free features, stars vary
 
 log = logging.getLogger(__name__)
@@ -273,7 +274,8 @@ class Model:
 
         def constant_share(curves: LightCurves, period: str) -> float:
             sifting = self.sift(curves, period, metadata, True, field=False, curve_only=True)
-            return float(np.mean(sifting.predictions.status == NOT_VARIABLE))
+            found = sifting.predictions
+            return float(np.mean((found.status == NOT_VARIABLE) | (found.variability < DOUBTFUL)))
 
         def judge(curves: LightCurves) -> float:
             share = constant_share(curves, "never")

@@ -53,18 +53,24 @@ class Made(NamedTuple):
 class Surveys:
     """Draws hosts: real `quiet` stars, the times of real `others`, and simulated surveys.
 
-    Both map telescopes to their stars. With `short`, a star from the ground has few points.
+    Both map telescopes to their stars. With `short`, a star from the ground has few points, and
+    with `infrared` they are all in Ks.
     """
 
     quiet: Mapping[str, Sequence[Host]] = field(default_factory=dict)
     others: Mapping[str, Sequence[Host]] = field(default_factory=dict)
     short: bool = False
+    infrared: bool = False
 
     def __call__(self, kind: str, random: Generator) -> Host:
         share = 0 if kind in LEAST_SPAN else STARED_AT.get(kind, USUALLY_STARED_AT)
         if random.random() < share:
             return _simulated(*cadences.by_staring(random), random, in_space=True)
         host = self._not_staring(random)
+        if self.infrared:
+            host = host._replace(
+                noise=host.noise._replace(band=np.full(len(host.noise.time), "Ks"))
+            )
         if not self.short:
             return host
         star, days = host.noise, log_uniform(random, 50, 800)

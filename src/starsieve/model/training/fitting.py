@@ -133,7 +133,7 @@ def _with_gates(model: Model, examples: Examples, is_constant: Mask, recipe: Rec
         for stage in classing
     ]
     with threadpool_limits(1, "blas"):
-        learned = learn_gates(gates, data, names, examples.scored, recipe.seed)
+        learned = learn_gates(gates, data, names, recipe.seed)
     sieve = [stage for pair in zip(learned, classing, strict=True) for stage in pair]
     summary = model.summary | {"constant stars": int((is_constant & examples.scored).sum())}
     return model.with_stages(with_findings(sieve), finds_noise=True, summary=summary)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from starsieve import tuning
-from starsieve.arrays import Floats, Mask
+from starsieve.arrays import Floats
 from starsieve.classifiers.base import Classifier, TrainingData
 from starsieve.model.stages import VariabilityStage
 from starsieve.predictors import Predictor
@@ -21,13 +21,15 @@ N_FOLDS = 2
 class Gate(NamedTuple):
     """A stage to be learned. Its classifiers are averaged; `search` is as in `VariabilityStage`.
 
-    To spare the later stages' work, it `loses` that share of the variables.
+    To spare the later stages' work, it `loses` that share of the variables. With no `varies_from`,
+    the ordinary stars among the scored rows set it.
     """
 
     features: list[str]
     classifiers: Sequence[Classifier]
     search: str = "none"
     loses: float = 0.005
+    varies_from: float | None = None
 
     def learn(self, data: TrainingData) -> Predictor:
         members = [classifier.learn(data) for classifier in self.classifiers]
@@ -35,24 +37,21 @@ class Gate(NamedTuple):
 
 
 def learn_gates(
-    gates: Sequence[Gate], data: TrainingData, names: list[str], is_real: Mask | None, seed: int = 0
+    gates: Sequence[Gate], data: TrainingData, names: list[str], seed: int = 0
 ) -> list[VariabilityStage]:
-    """Each gate learns from the rows that reach it. `data.y` is 1 for a star that varies.
-
-    The ordinary stars that are real set the threshold. With no `is_real`, even odds are enough.
-    """
+    """Each gate learns from the rows that reach it. `data.y` is 1 for a star that varies."""
     stages, waiting, varies = [], np.ones(len(data), bool), data.y == 1
     strays = np.random.default_rng(seed).random(len(data)) < STRAGGLERS
     for gate in gates:
         rows = waiting | strays if (waiting & ~varies).sum() > 50 else np.ones(len(data), bool)
         own = data.take_columns(np.array([names.index(name) for name in gate.features]))
         own, variability, is_last = own.take_rows(rows), np.zeros(len(data)), gate is gates[-1]
-        if is_real is not None or not is_last:
+        if not (is_last and gate.varies_from):
             variability[rows] = _held_out(gate, own, seed)
             variability[~waiting] = 0
 
-        needed = 0 if is_real is None else np.quantile(variability[is_real & ~varies], SET_ASIDE)
-        ends_below = varies_from = float(np.clip(needed, *VARIES_FROM))
+        needed = np.quantile(variability[data.scored & ~varies], SET_ASIDE)
+        ends_below = varies_from = gate.varies_from or float(np.clip(needed, *VARIES_FROM))
         if not is_last:
             at_risk = varies & waiting
             lost = _quantile(variability[at_risk], data.weights[at_risk], gate.loses)

@@ -85,6 +85,10 @@ def rows_of(made: Sequence[Made], origin: str, features: pl.DataFrame) -> pl.Dat
     return facts.with_columns(origin=pl.lit(origin)).hstack(features)
 
 
+def _measured(made: Sequence[Made], origin: str) -> pl.DataFrame:
+    return rows_of(made, origin, measure(as_curves([star.observations for star in made])))
+
+
 class RowMaker:
     """Makes rows round by round, from real stars and their `real_rows`."""
 
@@ -103,11 +107,16 @@ class RowMaker:
                     self.quiet.setdefault(telescope, []).append(host)
 
     def round(self, number: int, seed: int = 0) -> pl.DataFrame:
-        parts = self.made(number, seed).items()
         return pl.concat(
-            rows_of(made, origin, measure(as_curves([star.observations for star in made])))
-            for origin, made in parts
+            _measured(made, origin) for origin, made in self.made(number, seed).items()
         )
+
+    def infrared_round(self, number: int) -> pl.DataFrame:
+        """Only planted variables, in Ks. Their shapes differ there, and no real star shows how."""
+        surveys = Surveys(self.quiet, self.others, infrared=True)
+        planter = Planter(surveys, self.templates, np.random.default_rng([0, number, 2]))
+        counts = {kind: PLANTED[kind] for kind in self.kinds if kind != CONSTANT}
+        return _measured(planter.stars(counts), "planted")
 
     def made(self, number: int, seed: int = 0) -> dict[str, list[Made]]:
         """The stars of a round, by origin."""

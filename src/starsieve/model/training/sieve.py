@@ -57,6 +57,8 @@ LEAST_STARS = 15  # of a class, for a telescope to hold it
 HELD_OUT, MOST_HELD_OUT = 8, 16_000
 ROWS_AN_EFFORT = 65_000
 BLENDS = (0.6, 0.3, 0.1), (0.5, 0.3, 0.2)  # of two kinds of trees, and the networks
+VARIES_FROM = 0.5  # suits a list of stars; a field, of which few vary, lowers the odds itself
+UNSEARCHED_VARIES_FROM = 0.8  # without a period, noise with wrong errors looks like a weak signal
 RIGHT_WITHOUT_PERIOD = 0.99  # of the stars that end early, the share that the full stage agrees on
 NEW_SURVEY = 2.0  # how many times as often the curve misleads there as on held-out stars
 MISMATCHED = 0.01  # the least weight of a class against the best, should a row be another star's
@@ -224,14 +226,15 @@ def _gates(rows: pl.DataFrame, effort: int, seed: int) -> list[VariabilityStage]
     # Trees suffer less than networks from the real variables among the ordinary stars.
     shared: dict[str, Any] = {"tree_features": 0.25, "max_bins": 63, "random_state": seed}
     trees = Boost(110 + 35 * effort, 0.11, 24, 40, 0.6, 40_000 * (1 + effort), **shared)
+    screened = [*PERIOD_FREE, *NAMES["screen"], "daily_window"]
     gates = [
-        Gate(list(NAMES["glance"]), [tiny], loses=0.0003),  # the next stage costs little more
-        Gate(PERIOD_FREE, [small], loses=0.002),
-        Gate([*PERIOD_FREE, *NAMES["screen"], "daily_window"], [small, trees], "screen"),
-        Gate(SEARCHED, [trees], "full"),
+        # The second stage costs little more than the first.
+        Gate(list(NAMES["glance"]), [tiny], loses=0.0003, varies_from=UNSEARCHED_VARIES_FROM),
+        Gate(PERIOD_FREE, [small], loses=0.002, varies_from=UNSEARCHED_VARIES_FROM),
+        Gate(screened, [small, trees], "screen", varies_from=VARIES_FROM),
+        Gate(SEARCHED, [trees], "full", varies_from=VARIES_FROM),
     ]
-    # Even odds suit a list of stars. A field, of which few vary, lowers its stars' odds itself.
-    return learn_gates(gates, variability_data(rows, COLUMNS), COLUMNS, None, seed)
+    return learn_gates(gates, variability_data(rows, COLUMNS), COLUMNS, seed)
 
 
 def _class_stage(
