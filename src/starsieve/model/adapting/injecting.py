@@ -42,7 +42,6 @@ LEAST_HOSTS, MOST_HOSTS = 10, 1500
 OWN_SHARE = 0.2  # of the new networks in the blend; alone they would forget what real stars taught
 FIELD_SHARE = 0.65  # the same where they have met the survey's own ordinary stars
 LEAST_VARIABLES = 100  # for the lack of a class to mean anything
-BEST_FEW = 3  # the stars that must be sure of a class
 MOST_DISCOUNT = 10  # so that a clear curve keeps even a class that seemed absent
 SURE_VARIABLE = 0.995  # in a field, a star that is less sure to vary is taken for an ordinary one
 
@@ -214,12 +213,12 @@ def _class_stage(stage: ClassStage, model: Model, rows: pl.DataFrame, seed: int)
 
 
 def _doubting_absent_classes(stage: ClassStage, sifting: Sifting) -> ClassStage:
-    """A class whose best candidates in the survey are unsure is mostly the others' mistakes."""
+    """A class whose best candidate in the survey is unsure is mostly the others' mistakes."""
     found = sifting.predictions
     if (stars := found.status == OK).sum() < LEAST_VARIABLES:
         return stage
     probabilities = stage.predictor.predict_proba(sifting.inputs.columns(stage.features, stars))
-    factors = (np.sort(probabilities, axis=0)[-BEST_FEW] ** 4).clip(1 / MOST_DISCOUNT)
+    factors = (probabilities.max(axis=0) ** 4).clip(1 / MOST_DISCOUNT)
     if absent := np.array(found.classes)[factors < 0.25].tolist():
         log.info("The survey seems to lack %s, which now need a clear curve.", some_of(absent, 16))
     return replace(stage, predictor=Calibrated(stage.predictor, 1.0, np.log(factors)))
