@@ -13,7 +13,7 @@ from starsieve.predictors import Predictor
 from starsieve.predictors.combination import Combination
 
 SET_ASIDE = 0.99  # the share of real ordinary stars that are to get no class
-VARIES_FROM = 0.5, 0.65  # the bounds of the threshold that brings that about
+THRESHOLD_BOUNDS = 0.5, 0.65  # of the `varies_from` that brings that about
 STRAGGLERS = 0.1  # `period="always"` sends on stars that a gate has ended, so some are kept
 N_FOLDS = 2
 
@@ -50,8 +50,7 @@ def learn_gates(
             variability[rows] = _held_out(gate, own, seed)
             variability[~waiting] = 0
 
-        needed = np.quantile(variability[data.scored & ~varies], SET_ASIDE)
-        ends_below = varies_from = gate.varies_from or float(np.clip(needed, *VARIES_FROM))
+        ends_below = varies_from = gate.varies_from or _threshold(variability, data)
         if not is_last:
             at_risk = varies & waiting
             lost = _quantile(variability[at_risk], data.weights[at_risk], gate.loses)
@@ -67,6 +66,11 @@ def _held_out(gate: Gate, data: TrainingData, seed: int) -> Floats:
     for train, test in tuning.folds(data.y, N_FOLDS, data.groups, seed):
         variability[test] = gate.learn(data.take_rows(train)).predict_proba(data.X[test])[:, 1]
     return variability
+
+
+def _threshold(variability: Floats, data: TrainingData) -> float:
+    ordinary = variability[data.scored & (data.y == 0)]
+    return float(np.clip(np.quantile(ordinary, SET_ASIDE), *THRESHOLD_BOUNDS))
 
 
 def _quantile(values: Floats, weights: Floats, share: float) -> float:
